@@ -1,0 +1,49 @@
+// Package fault defines the kinds of error that every package of the library reports.
+// Package lgm exports them to users.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of error, for errors.Is. A cancelled call returns its context's error.
+var (
+	ErrInput       = errors.New("bad input")
+	ErrLimit       = errors.New("over a limit")
+	ErrConvergence = errors.New("no convergence")
+)
+
+// kinded gives an error a kind without adding to its text.
+type kinded struct{ cause, kind error }
+
+func (e kinded) Error() string   { return e.cause.Error() }
+func (e kinded) Unwrap() []error { return []error{e.cause, e.kind} }
+
+// Input formats an error of the kind ErrInput.
+func Input(format string, args ...any) error {
+	return kinded{fmt.Errorf(format, args...), ErrInput}
+}
+
+// Convergence formats an error of the kind ErrConvergence.
+func Convergence(format string, args ...any) error {
+	return kinded{fmt.Errorf(format, args...), ErrConvergence}
+}
+
+// LimitError is a refusal of work that is past a stated limit. It is of the kind ErrLimit.
+type LimitError struct {
+	What        string // the quantity and its unit, such as "bytes of memory"
+	Need, Limit float64
+	Mend        string // what the user can do about it; may be empty
+}
+
+func (e *LimitError) Error() string {
+	text := fmt.Sprintf("%.4g %s are needed, and the limit is %.4g", e.Need, e.What, e.Limit)
+	if e.Mend != "" {
+		text += ": " + e.Mend
+	}
+	return text
+}
+
+// Unwrap returns ErrLimit.
+func (e *LimitError) Unwrap() error { return ErrLimit }
