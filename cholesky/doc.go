@@ -1,0 +1,2 @@
+// Package cholesky factorises sparse symmetric positive definite matrices.
+package cholesky
