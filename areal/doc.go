@@ -1,0 +1,5 @@
+// Package areal describes data on areas: which areas are neighbours, and their shapes on a map.
+//
+// A [Graph] is what the Besag, BYM2 and Leroux fields stand on. Make one from lists of neighbours with [New] or from
+// pairs of labels with [FromEdges], or read one with [ReadINLA] or [ReadEdges].
+package areal

@@ -1,0 +1,84 @@
+package mesh
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/latentgo/latent/internal/fault"
+)
+
+// MaxCoordinate is the largest size of a coordinate. Beyond it, products of coordinates could overflow.
+const MaxCoordinate = 1e50
+
+// Point is a place in the plane. Both coordinates are in the same unit of length.
+type Point struct{ X, Y float64 }
+
+// Points pairs two columns of coordinates.
+func Points(x, y []float64) ([]Point, error) {
+	if len(x) != len(y) {
+		return nil, fault.Input("mesh: there are %d x coordinates and %d y coordinates", len(x), len(y))
+	}
+	points := make([]Point, len(x))
+	for i := range points {
+		points[i] = Point{x[i], y[i]}
+	}
+	return points, nil
+}
+
+func (p Point) String() string { return fmt.Sprintf("(%.8g, %.8g)", p.X, p.Y) }
+
+func (p Point) minus(q Point) Point   { return Point{p.X - q.X, p.Y - q.Y} }
+func (p Point) dot(q Point) float64   { return p.X*q.X + p.Y*q.Y }
+func (p Point) cross(q Point) float64 { return p.X*q.Y - p.Y*q.X }
+func (p Point) length() float64       { return math.Sqrt(p.dot(p)) }
+
+func checkPoints(what string, points []Point) error {
+	for i, p := range points {
+		if !(math.Abs(p.X) <= MaxCoordinate && math.Abs(p.Y) <= MaxCoordinate) {
+			return fault.Input("mesh: the %s in row %d is at %v: coordinates must be numbers within ±%g", what, i+1, p, MaxCoordinate)
+		}
+	}
+	return nil
+}
+
+// Box is a rectangle with sides along the axes.
+type Box struct{ Min, Max Point }
+
+func (b Box) String() string {
+	return fmt.Sprintf("[%.8g, %.8g] × [%.8g, %.8g]", b.Min.X, b.Max.X, b.Min.Y, b.Max.Y)
+}
+
+// BoundsOf returns the smallest box that holds the points, or the zero Box if there are none.
+func BoundsOf(points []Point) Box {
+	if len(points) == 0 {
+		return Box{}
+	}
+	box := Box{points[0], points[0]}
+	for _, p := range points[1:] {
+		box = box.union(Box{p, p})
+	}
+	return box
+}
+
+func (b Box) union(c Box) Box {
+	return Box{
+		Point{min(b.Min.X, c.Min.X), min(b.Min.Y, c.Min.Y)},
+		Point{max(b.Max.X, c.Max.X), max(b.Max.Y, c.Max.Y)},
+	}
+}
+
+func (b Box) grown(margin float64) Box {
+	return Box{Point{b.Min.X - margin, b.Min.Y - margin}, Point{b.Max.X + margin, b.Max.Y + margin}}
+}
+
+func (b Box) contains(p Point) bool {
+	return b.Min.X <= p.X && p.X <= b.Max.X && b.Min.Y <= p.Y && p.Y <= b.Max.Y
+}
+
+// side returns the length of the longer side.
+func (b Box) side() float64 { return max(b.Max.X-b.Min.X, b.Max.Y-b.Min.Y) }
+
+// resolution returns the distance within the box below which points differ only by rounding.
+func (b Box) resolution() float64 {
+	return 1e-15*max(-b.Min.X, b.Max.X, -b.Min.Y, b.Max.Y) + 1e-12*b.side()
+}
