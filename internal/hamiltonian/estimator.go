@@ -1,0 +1,120 @@
+package hamiltonian
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// estimator learns a metric from one window of warm-up. It works in the coordinates of the metric in
+// force, so that where the window says little, that metric stays.
+//
+// From draws alone, the inverse metric Σ is their covariance. With gradients it minimises the Fisher
+// divergence from the whitened target to a standard normal, and solves Σ Cov(∇) Σ = Cov(x). For a
+// Gaussian target that is exact as soon as the draws span the space, however badly they have mixed.
+type estimator struct {
+	draws, grads *Moments // grads is nil when gradients are not used
+	scratch      []float64
+}
+
+func newEstimator(dim int, full, gradients bool) *estimator {
+	e := &estimator{draws: NewMoments(dim, full), scratch: make([]float64, dim)}
+	if gradients {
+		e.grads = NewMoments(dim, full)
+	}
+	return e
+}
+
+func (e *estimator) add(m metric, p *Point) {
+	m.whiten(e.scratch, p.X)
+	e.draws.Add(e.scratch)
+	if e.grads != nil {
+		m.pull(e.scratch, p.Grad)
+		e.grads.Add(e.scratch)
+	}
+}
+
+// improve returns the metric that the window suggests in place of m, which it may overwrite, and
+// starts a new window.
+func (e *estimator) improve(m metric) metric {
+	scales := e.scratch
+	for i := range scales {
+		scales[i] = e.scale(i)
+	}
+	m.rescale(scales)
+	if e.draws.products != nil && e.draws.count > len(scales) {
+		if factor, ok := e.correlate(scales); ok {
+			var product mat.Dense
+			product.Mul(m.lower(), factor)
+			m = newDense(&product)
+		}
+	}
+	e.draws.Reset()
+	if e.grads != nil {
+		e.grads.Reset()
+	}
+	return m
+}
+
+// scale returns the best scale for one coordinate taken alone.
+func (e *estimator) scale(i int) float64 {
+	variance := e.draws.variance(i)
+	if e.grads != nil && e.grads.variance(i) > 0 {
+		variance = math.Sqrt(variance / e.grads.variance(i))
+	}
+	if !(variance > 0 && finite(variance)) {
+		return 1
+	}
+	return math.Sqrt(variance)
+}
+
+// correlate returns the factor of the inverse metric in coordinates divided by scales.
+func (e *estimator) correlate(scales []float64) (*mat.TriDense, bool) {
+	inverses := make([]float64, len(scales))
+	for i, scale := range scales {
+		inverses[i] = 1 / scale
+	}
+	const prior = 3
+	covariance := e.draws.shrunk(inverses, prior)
+	if e.grads != nil {
+		var ok bool
+		if covariance, ok = solveRiccati(e.grads.shrunk(scales, prior), covariance); !ok {
+			return nil, false
+		}
+	}
+	return lowerFactor(covariance)
+}
+
+// solveRiccati returns the positive definite Σ with ΣGΣ = C. With G = LLᵀ, it is L⁻ᵀ(LᵀCL)^½L⁻¹.
+func solveRiccati(g, c *mat.SymDense) (*mat.SymDense, bool) {
+	l, ok := lowerFactor(g)
+	if !ok {
+		return nil, false
+	}
+	var inner, root mat.Dense
+	inner.Product(l.T(), c, l)
+	var eigen mat.EigenSym
+	if !finite(mat.Sum(&inner)) || !eigen.Factorize(mat.NewSymDense(c.SymmetricDim(), inner.RawMatrix().Data), true) {
+		return nil, false
+	}
+	eigen.VectorsTo(&root)
+	values := eigen.RawValues()
+	root.Apply(func(_, j int, v float64) float64 { return v * math.Sqrt(math.Sqrt(values[j])) }, &root)
+	if l.SolveTo(&root, true, &root) != nil {
+		return nil, false
+	}
+	var solution mat.SymDense
+	solution.SymOuterK(1, &root)
+	return &solution, true
+}
+
+// lowerFactor returns the Cholesky factor of a, and whether a is finite and positive definite.
+func lowerFactor(a mat.Symmetric) (*mat.TriDense, bool) {
+	var cholesky mat.Cholesky
+	if !finite(mat.Sum(a)) || !cholesky.Factorize(a) {
+		return nil, false
+	}
+	var l mat.TriDense
+	cholesky.LTo(&l)
+	return &l, true
+}

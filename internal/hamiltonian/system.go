@@ -1,0 +1,104 @@
+// Package hamiltonian holds what Hamiltonian kernels share: the leapfrog integrator, the metric, and
+// the tuning of both during warm-up.
+//
+// The inverse metric is kept as a factor, M⁻¹ = AAᵀ, and the momentum in the coordinates z = A⁻¹x,
+// where it is standard normal and equal to the velocity.
+package hamiltonian
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// MaxEnergyError is the rise in energy at which a trajectory counts as divergent.
+const MaxEnergyError = 1000
+
+// Target is a differentiable log density. It is the same as mcmc.Target.
+type Target interface {
+	Dim() int
+	LogProbGrad(x, grad []float64) float64
+}
+
+// Point is a position with the target's value there. It converts to and from mcmc.Point.
+type Point struct {
+	X, Grad []float64
+	LogProb float64
+}
+
+// NewPoint returns the origin of dim dimensions, not evaluated.
+func NewPoint(dim int) Point { return Point{X: make([]float64, dim), Grad: make([]float64, dim)} }
+
+// Set copies from into p.
+func (p *Point) Set(from *Point) {
+	copy(p.X, from.X)
+	copy(p.Grad, from.Grad)
+	p.LogProb = from.LogProb
+}
+
+// State is a point in phase space.
+type State struct {
+	Point
+	Momentum []float64
+	Previous []float64 // the position before the last leapfrog step
+	Energy   float64   // +Inf where the target has failed
+	force    []float64 // Aᵀ Grad
+}
+
+// NewState returns a state of dim dimensions.
+func NewState(dim int) *State {
+	vector := func() []float64 { return make([]float64, dim) }
+	return &State{Point: NewPoint(dim), Momentum: vector(), Previous: vector(), force: vector()}
+}
+
+// Set copies from into s.
+func (s *State) Set(from *State) {
+	s.Point.Set(&from.Point)
+	copy(s.Momentum, from.Momentum)
+	copy(s.force, from.force)
+	s.Energy = from.Energy
+}
+
+// System is a target with a metric.
+type System struct {
+	target Target
+	metric metric
+	rng    *rand.Rand
+}
+
+// Launch puts s at the point p with a fresh momentum.
+func (h *System) Launch(s *State, p *Point) {
+	s.Point.Set(p)
+	h.metric.pull(s.force, s.Grad)
+	var squares float64
+	for i := range s.Momentum {
+		m := h.rng.NormFloat64()
+		s.Momentum[i] = m
+		squares += m * m
+	}
+	s.Energy = squares/2 - s.LogProb
+}
+
+// Leapfrog moves s by one step, backwards in time if step is negative.
+func (h *System) Leapfrog(s *State, step float64) {
+	momentum, force := s.Momentum, s.force[:len(s.Momentum)]
+	half := step / 2
+	for i, f := range force {
+		momentum[i] += half * f
+	}
+	s.X, s.Previous = s.Previous, s.X
+	h.metric.advance(s.X, s.Previous, step, momentum)
+	s.LogProb = h.target.LogProbGrad(s.X, s.Grad)
+	h.metric.pull(force, s.Grad)
+	var squares float64
+	for i, f := range force {
+		m := momentum[i] + half*f
+		momentum[i] = m
+		squares += m * m
+	}
+	s.Energy = squares/2 - s.LogProb
+	if !finite(s.Energy) {
+		s.Energy = math.Inf(1)
+	}
+}
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

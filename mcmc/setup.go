@@ -1,0 +1,49 @@
+package mcmc
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/latentgo/latent/internal/fault"
+)
+
+// Setup is what one chain is built from.
+type Setup struct {
+	Chain  int        // its number, from 0
+	Warmup int        // how many transitions come before the first draw
+	Rand   *rand.Rand // its own random stream
+	start  []float64
+}
+
+// Start returns the chain's first point, evaluated, as Settings.Start describes it.
+func (s Setup) Start(ctx context.Context, target Target) (*Point, error) {
+	dim := target.Dim()
+	if dim < 1 {
+		return nil, fault.Input("the target has %d dimensions, and needs at least one", dim)
+	}
+	if s.start != nil {
+		if len(s.start) != dim {
+			return nil, fault.Input("the start has %d coordinates, and the target has %d", len(s.start), dim)
+		}
+		p := NewPoint(s.start)
+		if !allFinite(p.X) || !p.Evaluate(target) {
+			return nil, fault.Input("the start, or the log density or its gradient there, is not finite: start elsewhere")
+		}
+		return p, nil
+	}
+	const attempts = 100
+	p := NewPoint(make([]float64, dim))
+	for range attempts {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		for i := range p.X {
+			p.X[i] = 4*s.Rand.Float64() - 2
+		}
+		if p.Evaluate(target) {
+			return p, nil
+		}
+	}
+	return nil, fault.Input("the log density or its gradient is not finite at any of %d random points between -2 and 2: "+
+		"give Settings.Start, or map bounded parameters with Bounded", attempts)
+}
