@@ -2,6 +2,6 @@ module github.com/latentgo/latent/bench
 
 go 1.25.0
 
-require github.com/latentgo/latent v0.0.0
+require gonum.org/v1/gonum v0.17.0
 
 replace github.com/latentgo/latent => ../

@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/latentgo/latent/internal/fault"
@@ -21,20 +22,21 @@ func NewBlock(target Target, method Method, warmup int, rng *rand.Rand) (*Block,
 	if err != nil {
 		return nil, err
 	}
+	if _, ok := kernel.(*ladder); ok {
+		return nil, fault.Input("mcmc: Tempering cannot be a block, since its hot replicas would not follow the other blocks: temper the whole target")
+	}
 	return &Block{target, kernel, NewPoint(make([]float64, target.Dim()))}, nil
 }
 
 // Update moves x in place by one transition on the target as it is now.
 func (b *Block) Update(ctx context.Context, x []float64) (Transition, error) {
-	if len(x) != len(b.point.X) {
-		return Transition{}, fault.Input("mcmc: the position has %d coordinates, and the block's target has %d", len(x), len(b.point.X))
-	}
-	copy(b.point.X, x)
-	if !b.point.Evaluate(b.target) {
-		return Transition{}, fault.Input("mcmc: the block's log density or its gradient is not finite at the position to be updated")
+	if err := b.point.place(b.target, x); err != nil {
+		return Transition{}, fmt.Errorf("mcmc: block: %w", err)
 	}
 	transition, err := b.kernel.Step(ctx, b.point)
 	transition.Evaluations++
 	copy(x, b.point.X)
+	constrain(b.target, x)
+	constrain(b.target, transition.DivergedAt)
 	return transition, err
 }

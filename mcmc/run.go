@@ -33,7 +33,7 @@ func Sample(ctx context.Context, targets Factory, method Method, settings Settin
 		kernel, err := method.NewKernel(target, setup.Warmup, setup.Rand)
 		if recorder, ok := target.(Recorder); ok && err == nil {
 			if _, records := kernel.(Recorder); !records {
-				kernel = recording{kernel, recorder}
+				kernel = recording{kernel, recorder, target}
 			}
 		}
 		return kernel, start, err
@@ -44,6 +44,13 @@ func Sample(ctx context.Context, targets Factory, method Method, settings Settin
 type recording struct {
 	Kernel
 	Recorder
+	target Target
+}
+
+func (r recording) Step(ctx context.Context, p *Point) (Transition, error) {
+	transition, err := r.Kernel.Step(ctx, p)
+	constrain(r.target, transition.DivergedAt)
+	return transition, err
 }
 
 // Run is like [Sample] for a kernel of the caller's own, such as a Gibbs sweep. It calls build once for

@@ -2,6 +2,7 @@ package mcmc
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 
 	"github.com/latentgo/latent/internal/fault"
@@ -22,12 +23,9 @@ func (s Setup) Start(ctx context.Context, target Target) (*Point, error) {
 		return nil, fault.Input("the target has %d dimensions, and needs at least one", dim)
 	}
 	if s.start != nil {
-		if len(s.start) != dim {
-			return nil, fault.Input("the start has %d coordinates, and the target has %d", len(s.start), dim)
-		}
-		p := NewPoint(s.start)
-		if !allFinite(p.X) || !p.Evaluate(target) {
-			return nil, fault.Input("the start, or the log density or its gradient there, is not finite: start elsewhere")
+		p := NewPoint(make([]float64, dim))
+		if err := p.place(target, s.start); err != nil {
+			return nil, fmt.Errorf("bad start: %w", err)
 		}
 		return p, nil
 	}
@@ -46,4 +44,21 @@ func (s Setup) Start(ctx context.Context, target Target) (*Point, error) {
 	}
 	return nil, fault.Input("the log density or its gradient is not finite at any of %d random points between -2 and 2: "+
 		"give Settings.Start, or map bounded parameters with Bounded", attempts)
+}
+
+// place evaluates p at a position that the user has given.
+func (p *Point) place(target Target, x []float64) error {
+	if len(x) != len(p.X) {
+		return fault.Input("the position has %d coordinates, and the target has %d", len(x), len(p.X))
+	}
+	copy(p.X, x)
+	if b, ok := target.(*bounded); ok {
+		if err := b.unconstrain(p.X); err != nil {
+			return err
+		}
+	}
+	if !allFinite(p.X) || !p.Evaluate(target) {
+		return fault.Input("the position, or the log density or its gradient there, is not finite")
+	}
+	return nil
 }

@@ -9,8 +9,8 @@ import (
 type Target interface {
 	// Dim returns d.
 	Dim() int
-	// LogProbGrad returns the log density at x and sets every element of grad to its derivative. It
-	// must not change x or keep either slice. Where the density is zero or cannot be computed it
+	// LogProbGrad returns the log density at x and puts its derivatives in grad, which comes zeroed.
+	// It must not change x or keep either slice. Where the density is zero or cannot be computed it
 	// returns -Inf or NaN: the move is refused, and a Hamiltonian kernel counts a divergence.
 	LogProbGrad(x, grad []float64) float64
 }
@@ -26,6 +26,18 @@ func (f Func) Dim() int { return f.N }
 
 // LogProbGrad calls F.
 func (f Func) LogProbGrad(x, grad []float64) float64 { return f.F(x, grad) }
+
+// Density is a Target made of a log density that has no gradient, for [Metropolis].
+type Density struct {
+	N int // the number of dimensions
+	F func(x []float64) float64
+}
+
+// Dim returns N.
+func (d Density) Dim() int { return d.N }
+
+// LogProbGrad calls F, and leaves the gradient at zero.
+func (d Density) LogProbGrad(x, _ []float64) float64 { return d.F(x) }
 
 // A Factory makes the target of one chain, so that a target may keep scratch space or warm starts.
 // Chains run in parallel, and so do the calls of their factory.
@@ -58,6 +70,7 @@ func NewPoint(x []float64) *Point {
 // Evaluate brings LogProb and Grad up to date, and reports whether they are finite. It is due whenever
 // anything but the target's own kernel has changed X or the target.
 func (p *Point) Evaluate(target Target) bool {
+	clear(p.Grad)
 	p.LogProb = target.LogProbGrad(p.X, p.Grad)
 	return finite(p.LogProb) && allFinite(p.Grad)
 }

@@ -14,11 +14,12 @@ import (
 // Gaussian target that is exact as soon as the draws span the space, however badly they have mixed.
 type estimator struct {
 	draws, grads *Moments // grads is nil when gradients are not used
+	prior        float64  // how many draws the metric in force counts for, as to correlations
 	scratch      []float64
 }
 
-func newEstimator(dim int, full, gradients bool) *estimator {
-	e := &estimator{draws: NewMoments(dim, full), scratch: make([]float64, dim)}
+func newEstimator(dim int, full, gradients bool, prior float64) *estimator {
+	e := &estimator{draws: NewMoments(dim, full), prior: prior, scratch: make([]float64, dim)}
 	if gradients {
 		e.grads = NewMoments(dim, full)
 	}
@@ -74,11 +75,10 @@ func (e *estimator) correlate(scales []float64) (*mat.TriDense, bool) {
 	for i, scale := range scales {
 		inverses[i] = 1 / scale
 	}
-	const prior = 3
-	covariance := e.draws.shrunk(inverses, prior)
+	covariance := e.draws.shrunk(inverses, e.prior)
 	if e.grads != nil {
 		var ok bool
-		if covariance, ok = solveRiccati(e.grads.shrunk(scales, prior), covariance); !ok {
+		if covariance, ok = solveRiccati(e.grads.shrunk(scales, e.prior), covariance); !ok {
 			return nil, false
 		}
 	}

@@ -60,15 +60,15 @@ func (s *State) Set(from *State) {
 
 // System is a target with a metric.
 type System struct {
-	target Target
-	metric metric
-	rng    *rand.Rand
+	target  Target
+	learner *Learner
+	rng     *rand.Rand
 }
 
 // Launch puts s at the point p with a fresh momentum.
 func (h *System) Launch(s *State, p *Point) {
 	s.Point.Set(p)
-	h.metric.pull(s.force, s.Grad)
+	h.learner.metric.pull(s.force, s.Grad)
 	var squares float64
 	for i := range s.Momentum {
 		m := h.rng.NormFloat64()
@@ -86,9 +86,10 @@ func (h *System) Leapfrog(s *State, step float64) {
 		momentum[i] += half * f
 	}
 	s.X, s.Previous = s.Previous, s.X
-	h.metric.advance(s.X, s.Previous, step, momentum)
+	h.learner.metric.advance(s.X, s.Previous, step, momentum)
+	clear(s.Grad)
 	s.LogProb = h.target.LogProbGrad(s.X, s.Grad)
-	h.metric.pull(force, s.Grad)
+	h.learner.metric.pull(force, s.Grad)
 	var squares float64
 	for i, f := range force {
 		m := momentum[i] + half*f

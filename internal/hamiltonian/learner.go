@@ -1,0 +1,70 @@
+package hamiltonian
+
+// Learner is a metric that is renewed at the end of each window of warm-up.
+type Learner struct {
+	metric    metric
+	estimator *estimator
+	windows   []int // the counts of points at which the metric is still to be renewed
+	seen      int
+}
+
+// NewLearner checks the tuning and returns its first metric. Spacing is about how many transitions the
+// kernel needs for one independent draw.
+func NewLearner(dim int, tuning Tuning, warmup, spacing int) (*Learner, error) {
+	if err := tuning.check(dim); err != nil {
+		return nil, err
+	}
+	first, err := tuning.firstMetric(dim)
+	if err != nil {
+		return nil, err
+	}
+	l := &Learner{metric: first}
+	if tuning.Metric == Fixed {
+		return l, nil
+	}
+	shortest, prior := 10, 3
+	if tuning.InverseMetric != nil {
+		shortest = 40
+	}
+	if tuning.DrawsOnly {
+		shortest, prior = max(shortest, 25, 7*spacing), 3+dim*spacing
+	}
+	if l.windows = windowEnds(warmup, shortest); len(l.windows) > 0 {
+		full := tuning.Metric == Dense || tuning.Metric == Auto && dim <= autoDenseDim
+		l.estimator = newEstimator(dim, full, !tuning.DrawsOnly, float64(prior))
+	}
+	return l, nil
+}
+
+// Advance sets dst = x + step·Av.
+func (l *Learner) Advance(dst, x []float64, step float64, v []float64) {
+	l.metric.advance(dst, x, step, v)
+}
+
+// Add takes the outcome of a transition, and reports whether the metric has changed.
+func (l *Learner) Add(p *Point) bool {
+	if len(l.windows) == 0 {
+		return false
+	}
+	l.estimator.add(l.metric, p)
+	if l.seen++; l.seen < l.windows[0] {
+		return false
+	}
+	l.metric, l.windows = l.estimator.improve(l.metric), l.windows[1:]
+	return true
+}
+
+// windowEnds divides all but the last part of warm-up, which is left to the step size, into windows of
+// growing length. The last window takes what remains.
+func windowEnds(warmup, shortest int) []int {
+	var ends []int
+	last := warmup - max(warmup/5, 15)
+	for end, length := shortest, shortest; end <= last; end += length {
+		length += length / 2
+		if end+length > last {
+			end = last
+		}
+		ends = append(ends, end)
+	}
+	return ends
+}

@@ -1,0 +1,29 @@
+package hamiltonian
+
+import "math"
+
+// RobbinsMonro steers a step size to a target acceptance by stochastic approximation. Its iterates swing
+// far less than those of dual averaging, so it suits acceptances as noisy as a random walk's. By Kesten's
+// rule the gain falls only when the error changes sign, so a step that is far out keeps its pace.
+type RobbinsMonro struct {
+	target, logStep float64
+	turns, previous float64
+}
+
+// NewRobbinsMonro starts from the given step size.
+func NewRobbinsMonro(step, targetAccept float64) RobbinsMonro {
+	return RobbinsMonro{target: targetAccept, logStep: math.Log(step)}
+}
+
+// Update takes the acceptance of a transition.
+func (r *RobbinsMonro) Update(accept float64) {
+	excess := accept - r.target
+	if excess*r.previous < 0 {
+		r.turns++
+	}
+	r.previous = excess
+	r.logStep = max(-maxLogStep, min(r.logStep+2*excess/(2+r.turns), maxLogStep))
+}
+
+// Step returns the step size.
+func (r *RobbinsMonro) Step() float64 { return math.Exp(r.logStep) }
