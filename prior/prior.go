@@ -11,3 +11,16 @@ type Prior interface {
 	// String returns the prior as a formula writes it.
 	String() string
 }
+
+// Bounded is a Prior on a finite interval that stays precise where x rounds to an end of it.
+// Implementing it is optional.
+type Bounded interface {
+	Prior
+	// LogitLogProb returns the log density of z = log((x-lo)/(hi-x)), and its derivative.
+	LogitLogProb(z float64) (logProb, score float64)
+}
+
+// tailed is a prior that knows its moments: E|x|ᵏ is finite for lo < k < hi.
+type tailed interface {
+	moments() (lo, hi float64)
+}
