@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package kernel
+
+import "testing"
+
+func onEachSet(t *testing.T, test func(t *testing.T)) { t.Run(Instructions(), test) }
