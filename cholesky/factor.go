@@ -2,203 +2,118 @@ package cholesky
 
 import (
 	"context"
+	"fmt"
 	"math"
-	"slices"
+	"sort"
 
-	"github.com/latentgo/latent/internal/ordering"
+	"github.com/latentgo/latent/internal/kernel"
 )
 
-// Options tune the analysis. The zero value is a good default.
-type Options struct {
-	Threads int // the most goroutines that work at once; 0 means GOMAXPROCS
-}
-
-// Symbolic is the analysis of a pattern. It is immutable, and any number of factors may share it.
-type Symbolic struct {
-	pattern    Pattern
-	order      []int32
-	start      []int
-	row        []int32 // each column is led by its diagonal
-	place      []int
-	operations float64
-}
-
-// AnalyzePattern orders and analyses a pattern.
-func AnalyzePattern(ctx context.Context, p Pattern, o Options) (*Symbolic, error) {
-	if err := p.check(); err != nil {
-		return nil, err
-	}
-	n := p.size()
-	g := ordering.FromLower(p.ColumnStart, p.Row)
-	s := &Symbolic{pattern: Pattern{slices.Clone(p.ColumnStart), slices.Clone(p.Row)}, order: ordering.ByDegree(g), start: make([]int, n+1)}
-	rank := make([]int32, n)
-	for j, v := range s.order {
-		rank[v] = int32(j)
-	}
-	inherited := make([][]int32, n)
-	for j, v := range s.order {
-		rows := append(inherited[j], int32(j))
-		for _, u := range g.Neighbours(v) {
-			if int(rank[u]) > j {
-				rows = append(rows, rank[u])
-			}
-		}
-		slices.Sort(rows)
-		rows = slices.Compact(rows)
-		if len(rows) > 1 {
-			inherited[rows[1]] = append(inherited[rows[1]], rows[1:]...)
-		}
-		s.row = append(s.row, rows...)
-		s.start[j+1], inherited[j] = len(s.row), nil
-		s.operations += float64(len(rows) * len(rows))
-	}
-	for j := range n {
-		for _, i := range p.column(j) {
-			c := min(rank[i], rank[j])
-			at, _ := slices.BinarySearch(s.row[s.start[c]:s.start[c+1]], max(rank[i], rank[j]))
-			s.place = append(s.place, s.start[c]+at)
-		}
-	}
-	return s, ctx.Err()
-}
-
-// Size returns the number of rows.
-func (s *Symbolic) Size() int { return len(s.order) }
-
-// Nonzeros returns the number of entries of L.
-func (s *Symbolic) Nonzeros() int64 { return int64(len(s.row)) }
-
-// Operations returns the floating-point operations of one factorisation.
-func (s *Symbolic) Operations() float64 { return s.operations }
-
-// Bytes returns the memory of one Factor with its selected inverse.
-func (s *Symbolic) Bytes() int64 { return 16 * int64(len(s.row)+len(s.order)) }
-
-// Factor holds PAPᵀ = LLᵀ. It serves one goroutine at a time.
+// Factor holds PAPᵀ = LLᵀ for one matrix at a time, where P is the analysis's permutation.
+// It serves one goroutine; a Solver lets others solve with it.
+//
+// On one thread, no method allocates after its first call.
 type Factor struct {
-	symbolic                     *Symbolic
-	threads                      int
-	valid                        bool
-	triangles                    triangles
-	lower, inverse, pivots, work []float64
+	symbolic *Symbolic
+	threads  int
+	valid    bool
+
+	sparse     []float64 // reciprocal and lower, one after the other
+	reciprocal []float64 // of every pivot, 1/Lⱼⱼ²
+	lower      []float64 // the sparse columns
+	storage    []float64 // the blocks of the fronts
+
+	solver             Solver
+	triangles          triangles
+	inverse            []float64 // of a simplicial factor, laid out like sparse
+	schedule           *schedule
+	triangular, square layout // of the workspace in a factorisation and in an inversion
+	workspace          []float64
+	workers            []worker
 }
 
-// NewFactor returns an empty factor.
+// NewFactor allocates a factor, on which Factorize or FactorizeValues is to be called next.
+// Bytes tells beforehand how large it will be.
 func (s *Symbolic) NewFactor() *Factor {
-	return &Factor{symbolic: s, lower: make([]float64, len(s.row)), pivots: make([]float64, s.Size()), work: make([]float64, s.Size())}
+	f := &Factor{symbolic: s, threads: s.threads, sparse: make([]float64, s.Size()+len(s.columns.row))}
+	f.reciprocal, f.lower, f.solver.factor = f.sparse[:s.Size()], f.sparse[s.Size():], f
+	if len(s.tree.fronts) > 0 {
+		f.storage = kernel.Aligned(s.tree.storage + tile*tile)
+	}
+	return f
 }
 
-// SetThreads limits the goroutines that work at once; 0 means GOMAXPROCS.
-func (f *Factor) SetThreads(n int) { f.threads = n }
+// SetThreads limits the goroutines that this factor runs at once; 0 means GOMAXPROCS.
+// No result depends on it.
+func (f *Factor) SetThreads(n int) {
+	if n != f.threads {
+		f.threads, f.schedule = n, nil
+	}
+}
 
 // FactorizeValues factorises the matrix with these values, in the Pattern's order.
+// After an error the Factor can take another matrix.
 func (f *Factor) FactorizeValues(ctx context.Context, values []float64) error {
-	s, l := f.symbolic, f.lower
 	f.valid = false
-	if len(values) != len(s.place) {
-		return refuse(ErrPattern, "%d values for %d entries", len(values), len(s.place))
+	var err error
+	switch entries := len(f.symbolic.pattern.Row); {
+	case len(values) != entries:
+		return refuse(ErrPattern, "there are %d values, and the pattern has %d entries", len(values), entries)
+	case len(f.symbolic.tree.fronts) == 0:
+		err = f.factorizeSimplicial(ctx, values)
+	default:
+		err = f.factorizeFronts(ctx, values)
 	}
-	clear(l)
-	for k, v := range values {
-		if v-v != 0 {
-			return refuse(ErrNotFinite, "entry %d is %v", k, v)
-		}
-		l[s.place[k]] = v
+	if column, ok := err.(badPivot); ok {
+		return f.symbolic.explain(column, values)
 	}
-	for j := range s.order {
-		d := l[s.start[j]]
-		if !(d > 1e-300) {
-			return refuse(ErrNotPositiveDefinite, "at row %d", s.order[j])
-		}
-		f.pivots[j] = d
-		for a := s.start[j] + 1; a < s.start[j+1]; a++ {
-			scaled, at := l[a]/d, s.start[s.row[a]]
-			for b := a; b < s.start[j+1]; b++ {
-				for s.row[at] != s.row[b] {
-					at++
-				}
-				l[at] -= scaled * l[b]
-			}
-			l[a] = scaled
-		}
-	}
-	f.valid = true
-	return ctx.Err()
+	f.valid = err == nil
+	return err
 }
 
-// LogDet returns log|A|.
-func (f *Factor) LogDet() float64 { return logProduct(f.pivots) }
-
-// Solve replaces x with A⁻¹x.
-func (f *Factor) Solve(x []float64) {
-	f.ColorTransposed(x)
-	f.Color(x)
+// usable reports whether a pivot is positive, with both itself and its reciprocal normal numbers.
+func usable(reciprocal float64) bool {
+	const lowest, highest = 2 << 52, 2045 << 52
+	return math.Float64bits(reciprocal)-lowest < highest-lowest
 }
 
-// SolveMany solves for count right-hand sides, stored one after another.
-func (f *Factor) SolveMany(x []float64, count int) {
-	for k := range count {
-		f.Solve(x[k*len(f.work):][:len(f.work)])
-	}
-}
+// badPivot is the column of L at which a factorisation stopped.
+type badPivot int
 
-// Color replaces z with PᵀL⁻ᵀz, which turns white noise into a draw from N(0, A⁻¹).
-func (f *Factor) Color(z []float64) {
-	s, w := f.symbolic, f.work
-	for j := len(w) - 1; j >= 0; j-- {
-		sum := z[j] / math.Sqrt(f.pivots[j])
-		for a := s.start[j] + 1; a < s.start[j+1]; a++ {
-			sum -= f.lower[a] * w[s.row[a]]
+func (b badPivot) Error() string { return fmt.Sprintf("bad pivot %d", int(b)) }
+
+// explain names the cause of a bad pivot. Any value that is not finite spoils a pivot sooner or
+// later, so values are only looked through once that has happened.
+func (s *Symbolic) explain(column badPivot, values []float64) error {
+	for k, value := range values {
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return refuse(ErrNotFinite, "row %d, column %d is %v", s.pattern.Row[k], sort.SearchInts(s.pattern.ColumnStart, k+1)-1, value)
 		}
-		w[j] = sum
 	}
-	for j, v := range s.order {
-		z[v] = w[j]
-	}
+	return refuse(ErrNotPositiveDefinite, "the pivot of row %d is not a positive number within the range of float64", s.order[column])
 }
 
-// ColorTransposed replaces x with L⁻¹Px.
-func (f *Factor) ColorTransposed(x []float64) {
-	s, w := f.symbolic, f.work
-	for j, v := range s.order {
-		w[j] = x[v]
-	}
-	for j := range w {
-		for a := s.start[j] + 1; a < s.start[j+1]; a++ {
-			w[s.row[a]] -= f.lower[a] * w[j]
-		}
-		x[j] = w[j] / math.Sqrt(f.pivots[j])
-	}
-}
-
-// SelectedInverse writes the entries of A⁻¹ on the Pattern to dst, in the Pattern's order.
-func (f *Factor) SelectedInverse(ctx context.Context, dst []float64) error {
+// LogDet returns log|A|, or NaN if no matrix is factorised.
+func (f *Factor) LogDet() float64 {
 	if !f.valid {
-		return refuse(ErrNotFactorized, "call Factorize first")
+		return math.NaN()
 	}
-	if f.inverse == nil {
-		f.inverse = make([]float64, len(f.lower))
-	}
-	s, l, z := f.symbolic, f.lower, f.inverse
-	clear(z)
-	for j := len(s.order) - 1; j >= 0; j-- {
-		diagonal := 1 / f.pivots[j]
-		for a := s.start[j] + 1; a < s.start[j+1]; a++ {
-			at := s.start[s.row[a]]
-			z[a] -= z[at] * l[a]
-			for b := a + 1; b < s.start[j+1]; b++ {
-				for s.row[at] != s.row[b] {
-					at++
-				}
-				z[a] -= z[at] * l[b]
-				z[b] -= z[at] * l[a]
-			}
-			diagonal -= z[a] * l[a]
-		}
-		z[s.start[j]] = diagonal
-	}
-	for k, at := range s.place {
-		dst[k] = z[at]
-	}
-	return ctx.Err()
+	return 0 - logProduct(f.reciprocal)
+}
+
+// Solve replaces x with A⁻¹x, as Solver.Solve does.
+func (f *Factor) Solve(x []float64) { f.solver.Solve(x) }
+
+// SolveMany solves for count right-hand sides, as Solver.SolveMany does.
+func (f *Factor) SolveMany(x []float64, count int) { f.solver.SolveMany(x, count) }
+
+// Color turns white noise into a draw from N(0, A⁻¹), as Solver.Color does.
+func (f *Factor) Color(z []float64) { f.solver.Color(z) }
+
+// ColorTransposed applies the transpose of Color, as Solver.ColorTransposed does.
+func (f *Factor) ColorTransposed(x []float64) { f.solver.ColorTransposed(x) }
+
+// QuadraticForm returns aᵀA⁻¹a for a sparse a, as Solver.QuadraticForm does.
+func (f *Factor) QuadraticForm(rows []int32, values []float64) float64 {
+	return f.solver.QuadraticForm(rows, values)
 }

@@ -45,3 +45,20 @@ func FromLower(columnStart []int, row []int32) Graph {
 	}
 	return Graph{start[:n+1], adjacent}
 }
+
+// filled returns n copies of a value.
+func filled(n int, value int32) []int32 {
+	values := make([]int32, n)
+	for i := range values {
+		values[i] = value
+	}
+	return values
+}
+
+// resized returns a slice of length n with unspecified values, in the same memory if it is enough.
+func resized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}

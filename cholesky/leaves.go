@@ -1,0 +1,99 @@
+package cholesky
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/latentgo/latent/internal/kernel"
+)
+
+// leaves are short columns that no other column updates. They have no fill and need no front of
+// their own: each adds its outer product straight to its parent's.
+type leaves struct {
+	diagonalSource []int32  // for each leaf, the place of its diagonal in the Pattern
+	source         []int32  // the same for each entry below
+	inFront        []uint16 // the row of each such entry in the parent
+}
+
+func (s *Symbolic) planLeaves(a permuted) {
+	count := s.tree.fronts[0].first
+	entries := a.start[count] - count
+	c := columns{make([]int32, 1, count+1), make([]int32, 0, entries)}
+	l := leaves{make([]int32, count), make([]int32, 0, entries), make([]uint16, entries)}
+	for j := range count {
+		column := a.column(j)
+		slices.SortFunc(column, func(x, y entry) int { return cmp.Compare(x.at, y.at) })
+		l.diagonalSource[j] = column[0].source
+		for _, e := range column[1:] {
+			c.row, l.source = append(c.row, int32(e.at)), append(l.source, e.source)
+		}
+		c.start = append(c.start, int32(len(c.row)))
+	}
+	s.columns, s.tree.leaves = c, l
+}
+
+// eliminateLeaves computes the leaves of a front, and subtracts their outer products from it.
+func (w *worker) eliminateLeaves(f *front, matrix kernel.Panels) error {
+	s := w.factor.symbolic
+	l, values := &s.tree.leaves, w.values
+	for j := f.firstLeaf; j < f.endLeaf; j++ {
+		if err := w.checkAtLeaf(j); err != nil {
+			return err
+		}
+		pivot := values[l.diagonalSource[j]]
+		reciprocal := 1 / pivot
+		if !usable(reciprocal) {
+			return badPivot(j)
+		}
+		w.factor.reciprocal[j] = reciprocal
+		from, to := s.columns.start[j], s.columns.start[j+1]
+		lower, places := w.factor.lower[from:to], l.inFront[from:to]
+		for a, source := range l.source[from:to] {
+			value := values[source]
+			lower[a] = value * reciprocal
+			row := matrix.Data[matrix.Index(int(places[a]), 0):]
+			for b, column := range places[:a+1] {
+				row[tile*int(column)] -= value * lower[b]
+			}
+		}
+	}
+	return nil
+}
+
+// invertLeaves applies Takahashi's recurrence to the leaves of a front, given the inverse on it.
+func (w *worker) invertLeaves(f *front, inverse kernel.Panels) error {
+	s := w.factor.symbolic
+	l, dst := &s.tree.leaves, w.values
+	for j := f.firstLeaf; j < f.endLeaf; j++ {
+		if err := w.checkAtLeaf(j); err != nil {
+			return err
+		}
+		from, to := s.columns.start[j], s.columns.start[j+1]
+		lower, places := w.factor.lower[from:to], l.inFront[from:to]
+		column := reserve(&w.scratch, len(lower))
+		for a, weight := range lower {
+			row := inverse.Data[inverse.Index(int(places[a]), 0):]
+			sum := -weight * row[tile*int(places[a])]
+			for b, place := range places[:a] {
+				shared := row[tile*int(place)]
+				sum -= shared * lower[b]
+				column[b] -= shared * weight
+			}
+			column[a] = sum
+		}
+		variance := w.factor.reciprocal[j]
+		for a, source := range l.source[from:to] {
+			dst[source] = column[a]
+			variance -= lower[a] * column[a]
+		}
+		dst[l.diagonalSource[j]] = variance
+	}
+	return nil
+}
+
+func (w *worker) checkAtLeaf(j int32) error {
+	if j%1024 != 0 {
+		return nil
+	}
+	return w.ctx.Err()
+}

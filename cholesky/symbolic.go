@@ -1,0 +1,83 @@
+package cholesky
+
+import (
+	"context"
+
+	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/ordering"
+)
+
+// Options tune the analysis and the factors made from it. The zero value is a good default.
+type Options struct {
+	// Threads limits the goroutines that work at once; 0 means GOMAXPROCS. No result depends on it.
+	Threads int
+}
+
+// Symbolic is the analysis of a pattern: the order of elimination and the shape of the factor.
+// It is immutable, and any number of factors and goroutines may share it.
+type Symbolic struct {
+	pattern     Pattern
+	threads     int
+	nonzeros    int64
+	operations  float64
+	order, rank []int32 // column j of L is row order[j] of A, and rank is the inverse
+
+	// The first columns of L are sparse, and the rest are dense fronts. With no fronts, simplicial
+	// plans the arithmetic. With fronts, each sparse column is a leaf of one.
+	columns    columns
+	simplicial simplicial
+	tree       tree
+}
+
+// AnalyzePattern orders and analyses a pattern, in memory of the order of the pattern's own.
+// The result refers to the slices of p, which must not change afterwards.
+func AnalyzePattern(ctx context.Context, p Pattern, o Options) (*Symbolic, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	e, err := p.eliminate(ctx, o.Threads)
+	if err != nil {
+		return nil, err
+	}
+	s := &Symbolic{pattern: p, threads: o.Threads, order: e.Order, rank: e.Rank}
+	s.nonzeros, s.operations = e.Work()
+	if groups := chooseGroups(e); groups == nil {
+		s.planSimplicial(e)
+	} else if err := s.planFronts(ctx, e, groups); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (p Pattern) eliminate(ctx context.Context, threads int) (ordering.Elimination, error) {
+	if n := int64(p.size()); int64(len(p.Row)) == n*(n+1)/2 {
+		return ordering.Complete(p.size()), nil
+	}
+	return ordering.Choose(ctx, ordering.FromLower(p.ColumnStart, p.Row), threads)
+}
+
+// Size returns the number of rows of the matrix.
+func (s *Symbolic) Size() int { return len(s.order) }
+
+// Nonzeros returns the number of entries of L, without the zeros that pad its dense blocks.
+func (s *Symbolic) Nonzeros() int64 { return s.nonzeros }
+
+// Operations returns the floating-point operations of one factorisation, the sum of the squared
+// column counts of L. A selected inverse takes twice as many.
+func (s *Symbolic) Operations() float64 { return s.operations }
+
+// Bytes returns the memory of one Factor that solves and takes selected inverses, on the threads
+// of the Options.
+func (s *Symbolic) Bytes() int64 {
+	sparse := int64(s.Size() + len(s.columns.row))
+	values := sparse + int64(s.Size())
+	if len(s.tree.fronts) == 0 {
+		return 8 * (values + sparse)
+	}
+	plan := newSchedule(&s.tree, s.threads)
+	values += int64(s.tree.storage) + int64(plan.layOut(&s.tree, squareSize).total) + 2*int64(len(s.tree.fronts))
+	return 8 * (values + int64(plan.workers*min(blockWidth, s.tree.largest)*(s.tree.largest+kernel.Tile)))
+}
