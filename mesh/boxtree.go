@@ -16,7 +16,7 @@ func newBoxTree(m *Mesh) *boxTree {
 	tree.triangles = hilbertOrder(len(m.triangles), m.bounds, func(t int) Point {
 		a, b, c := m.corners(t)
 		return Point{(a.X + b.X + c.X) / 3, (a.Y + b.Y + c.Y) / 3}
-	})
+	}, nil)
 	level := enclose(len(m.triangles), func(i int) Box {
 		a, b, c := m.corners(int(tree.triangles[i]))
 		return Box{a, a}.union(Box{b, b}).union(Box{c, c}).grown(tree.tolerance)

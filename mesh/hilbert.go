@@ -1,8 +1,10 @@
 package mesh
 
+import "slices"
+
 // hilbertOrder returns the indices of n points in the order of a Hilbert curve through the box,
-// so that points near in the order are near in the plane.
-func hilbertOrder(n int, box Box, at func(i int) Point) []int32 {
+// so that points near in the order are near in the plane. If tie is not nil, it orders points in the same cell.
+func hilbertOrder(n int, box Box, at func(i int) Point, tie func(i, j int32) int) []int32 {
 	const cells = 1 << 16
 	scale := (cells - 1) / box.side()
 	cell := func(offset float64) uint32 {
@@ -17,8 +19,14 @@ func hilbertOrder(n int, box Box, at func(i int) Point) []int32 {
 		keys[i] = uint64(hilbertIndex(cell(p.X), cell(p.Y)))<<32 | uint64(i)
 	}
 	order := make([]int32, n)
-	for i, key := range sortByHighHalf(keys) {
+	keys = sortByHighHalf(keys)
+	first := 0 // of the run in one cell
+	for i, key := range keys {
 		order[i] = int32(uint32(key))
+		if tie != nil && (i == n-1 || keys[i+1]>>32 != key>>32) {
+			slices.SortFunc(order[first:i+1], tie)
+			first = i + 1
+		}
 	}
 	return order
 }

@@ -76,5 +76,5 @@ func (m *Mesh) visitingOrder(points []Point) []int32 {
 	if len(points) <= 1 {
 		return make([]int32, len(points))
 	}
-	return hilbertOrder(len(points), m.bounds, func(i int) Point { return points[i] })
+	return hilbertOrder(len(points), m.bounds, func(i int) Point { return points[i] }, nil)
 }

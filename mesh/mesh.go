@@ -36,7 +36,10 @@ func New(nodes []Point, triangles [][3]int) (*Mesh, error) {
 	if err := checkPoints("node", nodes); err != nil {
 		return nil, err
 	}
-	m := assemble(slices.Clone(nodes), slices.Clone(triangles))
+	return assemble(slices.Clone(nodes), slices.Clone(triangles)).checked()
+}
+
+func (m *Mesh) checked() (*Mesh, error) {
 	if err := m.orientTriangles(); err != nil {
 		return nil, err
 	}

@@ -32,6 +32,11 @@ func (p Point) dot(q Point) float64   { return p.X*q.X + p.Y*q.Y }
 func (p Point) cross(q Point) float64 { return p.X*q.Y - p.Y*q.X }
 func (p Point) length() float64       { return math.Sqrt(p.dot(p)) }
 
+// towards returns the point that lies the given share of the way from p to q.
+func (p Point) towards(q Point, share float64) Point {
+	return Point{p.X + share*(q.X-p.X), p.Y + share*(q.Y-p.Y)}
+}
+
 func checkPoints(what string, points []Point) error {
 	for i, p := range points {
 		if !(math.Abs(p.X) <= MaxCoordinate && math.Abs(p.Y) <= MaxCoordinate) {

@@ -1,0 +1,155 @@
+package mesh
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/latentgo/latent/internal/fault"
+)
+
+// Options shape a mesh. The zero value gives a good mesh from the points alone. Lengths are in the unit of the
+// coordinates. Their defaults follow the extent, which is the diagonal of the box around the points, Cover and Boundary.
+type Options struct {
+	// Boundary is the area of interest. By default it is a convex ring just outside the points and Cover.
+	Boundary Region
+
+	// Cover holds further places that the area of interest must hold, such as a grid on which to predict.
+	// They do not become nodes.
+	Cover []Point
+
+	// MaxEdge is the longest edge within the boundary. A fifth of the field's range or less is good.
+	MaxEdge float64
+
+	// Cutoff is the least distance between two points that both become nodes. Other points lie within triangles.
+	// Where there is an extension, details of the boundary smaller than this are smoothed away.
+	Cutoff float64
+
+	// Extension is the width of a band of coarse triangles around the boundary. A field's variance is too high
+	// within about half its range of the mesh's rim, and the band keeps that away from the data. It also fills
+	// the holes and bays. By default it is 0.3 of the extent.
+	Extension float64
+
+	// NoExtension makes the mesh end at the boundary, and leaves the holes open, so that the field does not reach
+	// across them.
+	NoExtension bool
+
+	// OuterEdge is the longest edge in the extension. By default it is half of Extension, or MaxEdge if that is more.
+	OuterEdge float64
+
+	// MinAngle is the smallest angle of a triangle in degrees, at most 30 and by default 25. It is not kept within
+	// sharp corners of the boundary.
+	MinAngle float64
+
+	// MaxNodes lowers the limit on the number of nodes from the package's MaxNodes.
+	MaxNodes int
+}
+
+// Build returns a constrained Delaunay mesh around the points, refined until it meets the limits of the options.
+// The points may be nil if there is a boundary. The mesh does not depend on the order of the points, and
+// coordinates in another unit give the same mesh in that unit. Details smaller than a millionth of the whole are merged.
+func Build(ctx context.Context, points []Point, options Options) (*Mesh, error) {
+	rings := options.Boundary.Rings()
+	corners := slices.Concat(rings...)
+	if err := cmp.Or(checkPoints("point", points), checkPoints("point to cover", options.Cover), checkPoints("boundary point", corners), options.check()); err != nil {
+		return nil, err
+	}
+	all := slices.Concat(points, options.Cover, corners)
+	box := BoundsOf(all)
+	if !(box.side() > 1e6*box.resolution()) || box.side() < 1/MaxCoordinate {
+		return nil, fault.Input("mesh: a mesh needs points at two places or more, or a boundary")
+	}
+	o := options.withDefaults(box.Max.minus(box.Min).length(), len(points))
+	if len(corners) == 0 {
+		rings = [][]Point{envelope(all, min(2*o.MaxEdge, box.side()))}
+		all = rings[0]
+	} else {
+		rings = options.Boundary.Outline()
+	}
+	m, err := o.triangulate(ctx, points, rings, all)
+	if err != nil || !o.NoExtension {
+		return m, err
+	}
+	for _, held := range [][]Point{points, o.Cover} {
+		if _, err := m.LocateAll(ctx, held); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+func (o Options) check() error {
+	names := [...]string{"MaxEdge", "Cutoff", "Extension", "OuterEdge"}
+	for i, length := range [...]float64{o.MaxEdge, o.Cutoff, o.Extension, o.OuterEdge} {
+		if !(length >= 0 && length <= MaxCoordinate) {
+			return fault.Input("mesh: %s is %g: give a positive length, or 0 for the default", names[i], length)
+		}
+	}
+	switch {
+	case !(o.MinAngle >= 0 && o.MinAngle <= 30):
+		return fault.Input("mesh: MinAngle is %g: give at most 30 degrees", o.MinAngle)
+	case o.MaxNodes < 0 || o.MaxNodes > MaxNodes:
+		return fault.Input("mesh: MaxNodes is %d: give at most %d", o.MaxNodes, MaxNodes)
+	case o.NoExtension && (o.Extension > 0 || o.OuterEdge > 0):
+		return fault.Input("mesh: NoExtension cannot go with Extension or OuterEdge")
+	}
+	return nil
+}
+
+func (o Options) withDefaults(extent float64, points int) Options {
+	o.MaxEdge = min(cmp.Or(o.MaxEdge, extent/30), 4*extent)
+	o.Cutoff = min(cmp.Or(o.Cutoff, o.MaxEdge/5), extent/2)
+	o.Extension = cmp.Or(o.Extension, 0.3*extent)
+	o.OuterEdge = cmp.Or(o.OuterEdge, max(o.Extension/2, o.MaxEdge))
+	o.MinAngle = cmp.Or(o.MinAngle, 25)
+	o.MaxNodes = cmp.Or(o.MaxNodes, MaxNodes)
+	return o
+}
+
+// triangulate meshes the inside of the rings, and an extension around all.
+func (o Options) triangulate(ctx context.Context, points []Point, rings [][]Point, all []Point) (m *Mesh, err error) {
+	var rim [][]Point
+	box, area := BoundsOf(all), 0.0
+	for _, ring := range rings {
+		area += signedArea(ring)
+	}
+	// No triangle is larger than the equilateral one, and there is a node for every two triangles.
+	fewest := area / (math.Sqrt(3) / 2 * o.MaxEdge * o.MaxEdge)
+	if !o.NoExtension {
+		rim = [][]Point{envelope(all, o.Extension)}
+		box = BoundsOf(rim[0])
+		fewest += (signedArea(rim[0]) - area) / (math.Sqrt(3) / 2 * o.OuterEdge * o.OuterEdge)
+	}
+	if fewest > float64(o.MaxNodes) {
+		return nil, tooManyNodes(fewest, o.MaxNodes, "allow longer edges, and check that they are in the unit of the coordinates")
+	}
+	b := &builder{triangulation: newTriangulation(), ctx: ctx, grid: newGrid(box), maxNodes: o.MaxNodes}
+	snap := b.grid.finest
+	if !o.NoExtension && len(o.Boundary) > 0 {
+		detail := min(o.Cutoff, o.MaxEdge, o.Extension) / 2
+		snap = b.grid.cells(detail)
+		for i, ring := range rings {
+			rings[i] = Simplify(ring, detail)
+		}
+	}
+	outer, err := b.placeRings(rim, outerWinding, b.grid.finest)
+	if err != nil {
+		return nil, err
+	}
+	inner, err := b.placeRings(rings, 1, snap)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.constrain(append(inner, outer...)); err != nil {
+		return nil, err
+	}
+	b.markZones()
+	if err := b.addPoints(points, b.grid.cells(o.Cutoff)); err != nil {
+		return nil, err
+	}
+	if err := b.refine(b.grid.cells(o.MaxEdge), b.grid.cells(o.OuterEdge), o.MinAngle); err != nil {
+		return nil, err
+	}
+	return b.mesh()
+}
