@@ -2,7 +2,6 @@ package areal
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/latentgo/latent/internal/fault"
 )
@@ -17,10 +16,9 @@ const (
 // Graph says which areas are neighbours. Areas are indexed from 0, and each has a label by which data name it.
 // A Graph is immutable, and safe for concurrent use.
 type Graph struct {
+	labelled
 	start     []int // the neighbours of area i are neighbors[start[i]:start[i+1]]
 	neighbors []int
-	labels    []string
-	index     map[string]int
 }
 
 // New returns the graph in which neighbors[i] lists the indices of the neighbours of area i, in any order.
@@ -74,31 +72,6 @@ func checkSize(areas, edges int) error {
 	return nil
 }
 
-func (g *Graph) setLabels(n int, labels []string) error {
-	if labels == nil {
-		labels = numbered(1, n)
-	}
-	if len(labels) != n {
-		return fault.Input("areal: there are %d labels for %d areas", len(labels), n)
-	}
-	g.labels, g.index = slices.Clone(labels), make(map[string]int, n)
-	for i, label := range labels {
-		if earlier, taken := g.index[label]; taken {
-			return fault.Input("areal: areas %d and %d are both labelled %q", earlier+1, i+1, label)
-		}
-		g.index[label] = i
-	}
-	return nil
-}
-
-func numbered(first, n int) []string {
-	labels := make([]string, n)
-	for i := range labels {
-		labels[i] = strconv.Itoa(first + i)
-	}
-	return labels
-}
-
 func (g *Graph) checkSymmetry() error {
 	for i := range g.labels {
 		for _, j := range g.list(i) {
@@ -112,9 +85,6 @@ func (g *Graph) checkSymmetry() error {
 
 func (g *Graph) list(i int) []int { return g.neighbors[g.start[i]:g.start[i+1]] }
 
-// Len returns the number of areas.
-func (g *Graph) Len() int { return len(g.labels) }
-
 // Neighbors returns a copy of the indices of the neighbours of area i, in increasing order.
 func (g *Graph) Neighbors(i int) []int { return slices.Clone(g.list(i)) }
 
@@ -125,18 +95,6 @@ func (g *Graph) Lists() [][]int {
 		lists[i] = g.Neighbors(i)
 	}
 	return lists
-}
-
-// Label returns the label of area i.
-func (g *Graph) Label(i int) string { return g.labels[i] }
-
-// Labels returns a copy of the labels of all areas.
-func (g *Graph) Labels() []string { return slices.Clone(g.labels) }
-
-// Index returns the index of the area with exactly this label, or false if there is none.
-func (g *Graph) Index(label string) (int, bool) {
-	i, found := g.index[label]
-	return i, found
 }
 
 // Components returns the connected parts of the graph, islands included, in the order of their first areas.

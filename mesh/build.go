@@ -16,15 +16,23 @@ type Options struct {
 	Boundary Region
 
 	// Cover holds further places that the area of interest must hold, such as a grid on which to predict.
-	// They do not become nodes.
+	// The mesh is not refined at them.
 	Cover []Point
 
 	// MaxEdge is the longest edge within the boundary. A fifth of the field's range or less is good.
+	// By default it is a twenty-fifth of the extent.
 	MaxEdge float64
 
-	// Cutoff is the least distance between two points that both become nodes. Other points lie within triangles.
-	// Where there is an extension, details of the boundary smaller than this are smoothed away.
+	// Cutoff is the distance below which points are not told apart. The triangle at each point is refined until
+	// its edges are half as long as the way to the next point, but no further than Cutoff. Where there is an
+	// extension, smaller details of the boundary are smoothed away. By default it is a hundredth of the extent,
+	// kept between a quarter of MaxEdge and MaxEdge.
 	Cutoff float64
+
+	// PointsAsNodes puts a node at each point instead, unless another node or the boundary is within Cutoff.
+	// That is less accurate for the same number of nodes: the field's variance is too high at the nodes and too
+	// low between them, and only points that lie anywhere in their triangles see the two errors cancel.
+	PointsAsNodes bool
 
 	// Extension is the width of a band of coarse triangles around the boundary. A field's variance is too high
 	// within about half its range of the mesh's rim, and the band keeps that away from the data. It also fills
@@ -57,17 +65,24 @@ func Build(ctx context.Context, points []Point, options Options) (*Mesh, error) 
 	}
 	all := slices.Concat(points, options.Cover, corners)
 	box := BoundsOf(all)
-	if !(box.side() > 1e6*box.resolution()) || box.side() < 1/MaxCoordinate {
+	if box.degenerate() {
 		return nil, fault.Input("mesh: a mesh needs points at two places or more, or a boundary")
 	}
-	o := options.withDefaults(box.Max.minus(box.Min).length(), len(points))
+	o := options.withDefaults(box.diagonal())
 	if len(corners) == 0 {
-		rings = [][]Point{envelope(all, min(2*o.MaxEdge, box.side()))}
+		rings = [][]Point{envelope(all, min(o.MaxEdge, box.Side()))}
 		all = rings[0]
 	} else {
 		rings = options.Boundary.Outline()
 	}
-	m, err := o.triangulate(ctx, points, rings, all)
+	b, err := o.outline(ctx, rings, all)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.fill(b, points); err != nil {
+		return nil, err
+	}
+	m, err := b.mesh()
 	if err != nil || !o.NoExtension {
 		return m, err
 	}
@@ -97,9 +112,9 @@ func (o Options) check() error {
 	return nil
 }
 
-func (o Options) withDefaults(extent float64, points int) Options {
-	o.MaxEdge = min(cmp.Or(o.MaxEdge, extent/30), 4*extent)
-	o.Cutoff = min(cmp.Or(o.Cutoff, o.MaxEdge/5), extent/2)
+func (o Options) withDefaults(extent float64) Options {
+	o.MaxEdge = min(cmp.Or(o.MaxEdge, extent/25), 4*extent)
+	o.Cutoff = min(cmp.Or(o.Cutoff, min(max(extent/100, o.MaxEdge/4), o.MaxEdge)), extent/2)
 	o.Extension = cmp.Or(o.Extension, 0.3*extent)
 	o.OuterEdge = cmp.Or(o.OuterEdge, max(o.Extension/2, o.MaxEdge))
 	o.MinAngle = cmp.Or(o.MinAngle, 25)
@@ -107,8 +122,8 @@ func (o Options) withDefaults(extent float64, points int) Options {
 	return o
 }
 
-// triangulate meshes the inside of the rings, and an extension around all.
-func (o Options) triangulate(ctx context.Context, points []Point, rings [][]Point, all []Point) (m *Mesh, err error) {
+// outline triangulates the rings, and the rim of an extension around all, and marks the zones.
+func (o Options) outline(ctx context.Context, rings [][]Point, all []Point) (*builder, error) {
 	var rim [][]Point
 	box, area := BoundsOf(all), 0.0
 	for _, ring := range rings {
@@ -127,7 +142,7 @@ func (o Options) triangulate(ctx context.Context, points []Point, rings [][]Poin
 	b := &builder{triangulation: newTriangulation(), ctx: ctx, grid: newGrid(box), maxNodes: o.MaxNodes}
 	snap := b.grid.finest
 	if !o.NoExtension && len(o.Boundary) > 0 {
-		detail := min(o.Cutoff, o.MaxEdge, o.Extension) / 2
+		detail := min(o.Cutoff, o.MaxEdge/3, o.Extension) / 2
 		snap = b.grid.cells(detail)
 		for i, ring := range rings {
 			rings[i] = Simplify(ring, detail)
@@ -145,11 +160,19 @@ func (o Options) triangulate(ctx context.Context, points []Point, rings [][]Poin
 		return nil, err
 	}
 	b.markZones()
-	if err := b.addPoints(points, b.grid.cells(o.Cutoff)); err != nil {
-		return nil, err
+	return b, nil
+}
+
+// fill refines the zones to their limits, and further at the points.
+func (o Options) fill(b *builder, points []Point) (err error) {
+	var probes []probe
+	if o.PointsAsNodes {
+		err = b.addPoints(points, b.grid.cells(o.Cutoff))
+	} else {
+		probes, err = b.probes(points, b.grid.cells(o.Cutoff))
 	}
-	if err := b.refine(b.grid.cells(o.MaxEdge), b.grid.cells(o.OuterEdge), o.MinAngle); err != nil {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	return b.mesh()
+	return b.newRefiner(b.grid.cells(o.MaxEdge), b.grid.cells(o.OuterEdge), o.MinAngle).resolve(probes)
 }

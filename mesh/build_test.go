@@ -96,8 +96,8 @@ func TestMeshesOfAwkwardPoints(t *testing.T) {
 			for _, minAngle := range []float64{21, 30} {
 				t.Run(fmt.Sprint(name, shift, minAngle), func(t *testing.T) {
 					points := moved(points, 1, shift)
-					m := must(Build(t.Context(), points, Options{MaxEdge: 0.1, OuterEdge: 0.3, Extension: 0.5, Cutoff: 1e-4, MinAngle: minAngle}))
-					inner := envelope(points, 0.2)
+					m := must(Build(t.Context(), points, Options{MaxEdge: 0.1, OuterEdge: 0.3, Extension: 0.5, Cutoff: 1e-4, MinAngle: minAngle, PointsAsNodes: true}))
+					inner := envelope(points, 0.1)
 					checkConforming(t, m, perimeter(envelope(inner, 0.5)))
 					checkLimits(t, m, minAngle, func(p Point) float64 { return 0.3 - 0.2*float64(windingNumber([][]Point{inner}, p)) }, nil)
 					for i, location := range must(m.LocateAll(t.Context(), points)) {
@@ -137,7 +137,7 @@ func TestMeshesFillPolygonsWithHoles(t *testing.T) {
 		rings := region.Rings()
 		points := slices.DeleteFunc(moved(uniformPoints(60, uint64(seed)), 2, shift-1), func(p Point) bool { return windingNumber(rings, p) == 0 })
 		points = append(points, rings[0][0], rings[0][1].towards(rings[0][2], 0.3))
-		m := must(Build(t.Context(), points, Options{Boundary: region, NoExtension: true, MaxEdge: 0.2, MinAngle: minAngle}))
+		m := must(Build(t.Context(), points, Options{Boundary: region, NoExtension: true, MaxEdge: 0.2, MinAngle: minAngle, PointsAsNodes: seed%4 < 2}))
 		checkConforming(t, m, perimeter(rings...))
 		if got, want := floats.Sum(m.Mass()), signedArea(rings[0])+signedArea(rings[1]); math.Abs(got-want) > 1e-8 {
 			t.Fatalf("seed %d: the area is %v, want %v", seed, got, want)
@@ -145,7 +145,7 @@ func TestMeshesFillPolygonsWithHoles(t *testing.T) {
 		// A thin triangle must touch both sides of a corner that is sharper than the limit.
 		checkLimits(t, m, minAngle, func(Point) float64 { return 0.2 }, func(a, b, c Point) bool {
 			touches := func(p, q Point) bool {
-				return min(distanceToSegment(a, p, q), distanceToSegment(b, p, q), distanceToSegment(c, p, q)) < 1e-8
+				return min(a.DistanceToSegment(p, q), b.DistanceToSegment(p, q), c.DistanceToSegment(p, q)) < 1e-8
 			}
 			for _, ring := range rings {
 				for i, p := range ring {

@@ -18,7 +18,7 @@ type grid struct {
 }
 
 func newGrid(box Box) grid {
-	cell := box.side() / gridSide
+	cell := box.Side() / gridSide
 	return grid{box, cell, max(256, math.Round(16*box.resolution()/cell))}
 }
 

@@ -89,7 +89,7 @@ func (b *builder) trace(s segment) (crossed []int32, via int32) {
 	onTheWay := func(v int32) bool {
 		p := b.vertices[v].site
 		return max(squaredDistance(from, p), squaredDistance(p, to)) < squaredDistance(from, to) &&
-			distanceToSegment(p.point(), from.point(), to.point()) < s.snap
+			p.point().DistanceToSegment(from.point(), to.point()) < s.snap
 	}
 	e := int32(none)
 	for spoke := range b.spokes(s.from) {

@@ -57,7 +57,7 @@ func (m *Mesh) Coverage(locations []Location) Coverage {
 			c.Edge = max(c.Edge, m.nodes[m.triangles[corner/3][(corner+1)%3]].minus(p).length())
 		}
 		for _, edge := range rim {
-			c.Margin = min(c.Margin, distanceToSegment(p, edge[0], edge[1]))
+			c.Margin = min(c.Margin, p.DistanceToSegment(edge[0], edge[1]))
 		}
 		return c
 	})
@@ -97,7 +97,7 @@ func DegreesNote(points []Point) string {
 	box := BoundsOf(points)
 	latitude := (box.Min.Y + box.Max.Y) / 2
 	fromOrigin := max(box.Min.X, -box.Max.X, box.Min.Y, -box.Max.Y)
-	if box.Min.X < -180 || box.Max.X > 360 || box.Min.Y < -90 || box.Max.Y > 90 || math.Abs(latitude) < 10 || fromOrigin < box.side()/4 {
+	if box.Min.X < -180 || box.Max.X > 360 || box.Min.Y < -90 || box.Max.Y > 90 || math.Abs(latitude) < 10 || fromOrigin < box.Side()/4 {
 		return ""
 	}
 	return fmt.Sprintf("the coordinates, within %v, look like degrees; distances are taken on a plane, and at this latitude a degree east is %.2f of a degree north; if they are degrees, project them first, such as to UTM",

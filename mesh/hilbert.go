@@ -6,7 +6,7 @@ import "slices"
 // so that points near in the order are near in the plane. If tie is not nil, it orders points in the same cell.
 func hilbertOrder(n int, box Box, at func(i int) Point, tie func(i, j int32) int) []int32 {
 	const cells = 1 << 16
-	scale := (cells - 1) / box.side()
+	scale := (cells - 1) / box.Side()
 	cell := func(offset float64) uint32 {
 		if !(offset*scale > 0) {
 			return 0

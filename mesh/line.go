@@ -1,10 +1,12 @@
 package mesh
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/james-bowman/sparse"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
 )
@@ -29,6 +31,40 @@ func NewLine(nodes []float64) (*Line, error) {
 		}
 	}
 	return &Line{slices.Clone(nodes)}, nil
+}
+
+// LineOptions shape a mesh in one dimension. The defaults follow the extent of the values and Cover.
+type LineOptions struct {
+	Cover     []float64 // further values that the fine part must hold, such as those at which to predict
+	MaxEdge   float64   // the longest interval among the values; by default a 250th of the extent
+	Extension float64   // how far the mesh goes on, in growing intervals, at each end; by default the extent
+}
+
+// BuildLine returns a mesh of equal intervals across the values, with an extension at each end.
+func BuildLine(values []float64, options LineOptions) (*Line, error) {
+	if err := cmp.Or(checkValues("point", values), checkValues("point to cover", options.Cover),
+		Options{MaxEdge: options.MaxEdge, Extension: options.Extension}.check()); err != nil {
+		return nil, err
+	}
+	all := slices.Concat(values, options.Cover)
+	if len(all) == 0 || slices.Min(all) == slices.Max(all) {
+		return nil, fault.Input("mesh: a mesh needs points at two places or more")
+	}
+	low, high := slices.Min(all), slices.Max(all)
+	extent := high - low
+	intervals := max(1, math.Ceil(extent/cmp.Or(options.MaxEdge, extent/250)-1e-6))
+	if intervals > MaxNodes {
+		return nil, tooManyNodes(intervals, MaxNodes, "allow longer edges, and check that they are in the unit of the values")
+	}
+	nodes := make([]float64, int(intervals)+1)
+	floats.Span(nodes, low, high)
+	nodes[len(nodes)-1] = high
+	for step, reach := extent/intervals, 0.0; reach < cmp.Or(options.Extension, extent); step *= 1.15 {
+		reach += step
+		nodes = append(nodes, low-reach, high+reach)
+	}
+	slices.Sort(nodes)
+	return NewLine(slices.Compact(nodes))
 }
 
 func checkValues(what string, values []float64) error {

@@ -37,6 +37,18 @@ func (p Point) towards(q Point, share float64) Point {
 	return Point{p.X + share*(q.X-p.X), p.Y + share*(q.Y-p.Y)}
 }
 
+// DistanceToSegment returns how far p is from the nearest point between a and b.
+func (p Point) DistanceToSegment(a, b Point) float64 {
+	along, offset := b.minus(a), p.minus(a)
+	switch reach := offset.dot(along); {
+	case reach <= 0:
+		return offset.length()
+	case reach >= along.dot(along):
+		return p.minus(b).length()
+	}
+	return math.Abs(offset.cross(along)) / along.length()
+}
+
 func checkPoints(what string, points []Point) error {
 	for i, p := range points {
 		if !(math.Abs(p.X) <= MaxCoordinate && math.Abs(p.Y) <= MaxCoordinate) {
@@ -80,10 +92,15 @@ func (b Box) contains(p Point) bool {
 	return b.Min.X <= p.X && p.X <= b.Max.X && b.Min.Y <= p.Y && p.Y <= b.Max.Y
 }
 
-// side returns the length of the longer side.
-func (b Box) side() float64 { return max(b.Max.X-b.Min.X, b.Max.Y-b.Min.Y) }
+// Side returns the length of the longer side.
+func (b Box) Side() float64 { return max(b.Max.X-b.Min.X, b.Max.Y-b.Min.Y) }
+
+func (b Box) diagonal() float64 { return b.Max.minus(b.Min).length() }
+
+// degenerate reports whether the box is too small to mesh, beside the rounding of its coordinates.
+func (b Box) degenerate() bool { return b.Side() <= max(1e6*b.resolution(), 1/MaxCoordinate) }
 
 // resolution returns the distance within the box below which points differ only by rounding.
 func (b Box) resolution() float64 {
-	return 1e-15*max(-b.Min.X, b.Max.X, -b.Min.Y, b.Max.Y) + 1e-12*b.side()
+	return 1e-15*max(-b.Min.X, b.Max.X, -b.Min.Y, b.Max.Y) + 1e-12*b.Side()
 }

@@ -52,15 +52,3 @@ func (sum *int128) addProduct(a, b int64) {
 	sum.low, carry = bits.Add64(sum.low, low, 0)
 	sum.high += high + carry
 }
-
-// distanceToSegment returns how far p is from the nearest point between a and b.
-func distanceToSegment(p, a, b Point) float64 {
-	along, offset := b.minus(a), p.minus(a)
-	switch reach := offset.dot(along); {
-	case reach <= 0:
-		return offset.length()
-	case reach >= along.dot(along):
-		return p.minus(b).length()
-	}
-	return math.Abs(offset.cross(along)) / along.length()
-}

@@ -14,7 +14,7 @@ type refiner struct {
 	searches     int32
 }
 
-func (b *builder) refine(maxEdge, outerEdge, minAngle float64) error {
+func (b *builder) newRefiner(maxEdge, outerEdge, minAngle float64) *refiner {
 	// Vertices are up to a cell from their true places, so the limits are kept with a little to spare.
 	angle := (minAngle + 0.01) * math.Pi / 180
 	r := &refiner{builder: b, sine: math.Sin(angle), offCenter: 0.475 / math.Tan(angle/2), cosine: math.Cos(angle)}
@@ -22,11 +22,16 @@ func (b *builder) refine(maxEdge, outerEdge, minAngle float64) error {
 	for triangle := range b.zones {
 		r.queue = append(r.queue, int32(triangle))
 	}
+	return r
+}
+
+// refine empties the queue of triangles that may be bad.
+func (r *refiner) refine() error {
 	for ; len(r.queue) > 0; r.queue = r.queue[1:] {
-		if err := b.poll(); err != nil {
+		if err := r.poll(); err != nil {
 			return err
 		}
-		if shortest, bad := r.judge(r.queue[0]); bad {
+		if shortest, bad := r.judge(r.queue[0], math.Inf(1)); bad {
 			r.improve(shortest)
 		}
 	}
@@ -34,7 +39,8 @@ func (b *builder) refine(maxEdge, outerEdge, minAngle float64) error {
 }
 
 // judge returns a triangle's shortest half-edge, and whether the triangle needs to be split.
-func (r *refiner) judge(triangle int32) (shortest int32, bad bool) {
+// A further limit on its squared edges may be given.
+func (r *refiner) judge(triangle int32, longest float64) (shortest int32, bad bool) {
 	if r.zones[triangle] == outside {
 		return none, false
 	}
@@ -46,7 +52,7 @@ func (r *refiner) judge(triangle int32) (shortest int32, bad bool) {
 	} else if before < base {
 		shortest, base, before = shortest+2, before, base
 	}
-	if max(after, before) > r.longest[r.zones[triangle]] {
+	if max(after, before) > min(longest, r.longest[r.zones[triangle]]) {
 		return shortest, true
 	}
 	height := float64(orient(a, b, c)) / r.sine
@@ -161,7 +167,7 @@ func (r *refiner) splitBoundary(e int32) bool {
 
 func (r *refiner) enqueueAround(v int32) {
 	for e := range r.spokes(v) {
-		if _, bad := r.judge(e / 3); bad {
+		if _, bad := r.judge(e/3, math.Inf(1)); bad {
 			r.queue = append(r.queue, e/3)
 		}
 	}

@@ -46,15 +46,21 @@ func (r Region) Outline() [][]Point {
 			count[[2]Point{p, q}]++
 		}
 	}
+	return chain(slices.DeleteFunc(edges, func(edge [2]Point) bool {
+		shared := count[edge] <= count[[2]Point{edge[1], edge[0]}]
+		if !shared {
+			count[edge]--
+		}
+		return shared
+	}))
+}
+
+// chain joins edges into rings. As many must leave each point as reach it, so that a walk ends where it began.
+func chain(edges [][2]Point) (rings [][]Point) {
 	onward := map[Point][]Point{}
 	for _, edge := range edges {
-		if count[edge] > count[[2]Point{edge[1], edge[0]}] {
-			count[edge]--
-			onward[edge[0]] = append(onward[edge[0]], edge[1])
-		}
+		onward[edge[0]] = append(onward[edge[0]], edge[1])
 	}
-	// As many edges leave each point as reach it, so a walk can end only where it began.
-	var rings [][]Point
 	for _, edge := range edges {
 		var ring []Point
 		for p := edge[0]; len(onward[p]) > 0; {
@@ -108,7 +114,7 @@ func Simplify(ring []Point, tolerance float64) []Point {
 		farthest, distance := none, tolerance
 		for i := from + 1; i < to; i++ {
 			// The factor settles ties the same way in every unit.
-			if d := distanceToSegment(ring[i], ring[from], ring[to%len(ring)]); d > distance*(1+1e-7) {
+			if d := ring[i].DistanceToSegment(ring[from], ring[to%len(ring)]); d > distance*(1+1e-7) {
 				farthest, distance = i, d
 			}
 		}

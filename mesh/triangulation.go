@@ -119,7 +119,7 @@ func (t *triangulation) crowding(s site, triangle int32, radius float64) (neighb
 				return v, nearBoundary
 			}
 		}
-		if h := t.edges[e]; h.twin != none && distanceToSegment(s.point(), t.start(e).point(), t.end(e).point()) < radius {
+		if h := t.edges[e]; h.twin != none && s.point().DistanceToSegment(t.start(e).point(), t.end(e).point()) < radius {
 			nearBoundary = nearBoundary || h.fixed
 			ahead = append(ahead, next(h.twin), previous(h.twin))
 		}

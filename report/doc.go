@@ -2,7 +2,7 @@
 //
 // A [Plot] is a pair of axes with layers on them: [Points], [Line], [Band], [Density], [Histogram], [Intervals] and
 // rules. Layers take plain slices, choose their own colours, and enter the legend when they have a name. A [Figure]
-// sets plots in a grid.
+// sets plots in a grid. Maps are layers too: [Surface], [Cells], [Areas], [Outline] and [Wireframe].
 //
 //	plot := report.Plot{
 //		X: report.Axis{Label: "dose", Log: true},

@@ -22,7 +22,7 @@ type sketch struct {
 	paint  func(p *panel, style Style)
 	rows   []string // the names along the vertical axis
 	onZero bool     // the layer stands on the horizontal axis
-	isMap  bool     // both axes need the same scale
+	aspect float64  // on a map, the length of a unit of x beside one of y
 	colors *colorScale
 }
 
