@@ -1,0 +1,123 @@
+package likelihood
+
+import (
+	"slices"
+
+	"github.com/latentgo/latent/internal/special"
+)
+
+type jet = special.Jet
+
+// slice returns the part of the batch from lo to hi.
+func (b Batch) slice(lo, hi int) Batch {
+	cut := func(s []float64) []float64 {
+		if s == nil {
+			return nil
+		}
+		return s[lo:hi]
+	}
+	return Batch{cut(b.LogProb), cut(b.D1), cut(b.D2), cut(b.D3)}
+}
+
+// like returns a batch in the given space that has the same slices as b.
+func (b *Batch) like(space *[4]scratch) Batch {
+	cut := func(s []float64, k int) []float64 {
+		if s == nil {
+			return nil
+		}
+		return space[k][:len(s)]
+	}
+	return Batch{cut(b.LogProb, 0), cut(b.D1, 1), cut(b.D2, 2), cut(b.D3, 3)}
+}
+
+func (b *Batch) at(i int) (j jet) {
+	j[0] = b.LogProb[i]
+	if b.D1 != nil {
+		j[1] = b.D1[i]
+	}
+	if b.D2 != nil {
+		j[2] = b.D2[i]
+	}
+	if b.D3 != nil {
+		j[3] = b.D3[i]
+	}
+	return j
+}
+
+func (b *Batch) put(i int, j jet) {
+	b.LogProb[i] = j[0]
+	if b.D1 != nil {
+		b.D1[i] = j[1]
+	}
+	if b.D2 != nil {
+		b.D2[i] = j[2]
+	}
+	if b.D3 != nil {
+		b.D3[i] = j[3]
+	}
+}
+
+// zero clears the given rows in a batch of n rows from first on.
+func (b *Batch) zero(rows []int, first, n int) {
+	for _, row := range within(rows, first, n) {
+		b.put(row-first, jet{})
+	}
+}
+
+// within returns those of the sorted rows that are among the n from first on.
+func within(rows []int, first, n int) []int {
+	if len(rows) == 0 {
+		return nil
+	}
+	lo, _ := slices.BinarySearch(rows, first)
+	hi, _ := slices.BinarySearch(rows, first+n)
+	return rows[lo:hi]
+}
+
+func fill(s []float64, value float64) {
+	for i := range s {
+		s[i] = value
+	}
+}
+
+// clamp limits x to ±limit, and lets NaN through.
+func clamp(x, limit float64) float64 {
+	if x > limit {
+		return limit
+	}
+	if x < -limit {
+		return -limit
+	}
+	return x
+}
+
+// linearBeyond is the |η| past which a log density that tends to a line is continued as one,
+// because a mean or a chance would underflow.
+const linearBeyond = 300
+
+// extend moves a jet that was taken at clamp(eta, linearBeyond) on to eta.
+func extend(j jet, eta float64) jet {
+	j[0] += j[1] * (eta - clamp(eta, linearBeyond))
+	return j
+}
+
+// compose returns the jet of f(g), where f's is taken at the value of g.
+func compose(f, g jet) jet {
+	if f[1] == 0 { // g may have overflowed
+		return jet{f[0]}
+	}
+	return jet{f[0], f[1] * g[1], f[2]*g[1]*g[1] + f[1]*g[2], f[3]*g[1]*g[1]*g[1] + 3*f[2]*g[1]*g[2] + f[1]*g[3]}
+}
+
+// times returns the product of two functions up to the second derivative.
+func times(f, g jet) jet {
+	return jet{f[0] * g[0], f[1]*g[0] + f[0]*g[1], f[2]*g[0] + 2*f[1]*g[1] + f[0]*g[2]}
+}
+
+// plus returns f + weight·g. A zero weight hides an infinite g.
+func plus(f jet, weight float64, g jet) jet {
+	if weight == 0 {
+		return f
+	}
+	return jet{f[0] + weight*g[0], f[1] + weight*g[1], f[2] + weight*g[2], f[3] + weight*g[3]}
+}

@@ -1,0 +1,77 @@
+package likelihood
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
+)
+
+// Poisson is the family of counts with mean exp(η).
+type Poisson struct {
+	Y []float64
+}
+
+// Compile implements Family.
+func (f Poisson) Compile() (*Likelihood, error) { return compileCounts(f) }
+
+func (f Poisson) counts() []float64 { return f.Y }
+
+func (Poisson) model(data responses) model {
+	l := &poissonLaw{
+		y:            data.y,
+		logFactorial: tabulate(data.y, func(y float64) float64 { return special.LogGamma(y + 1) }),
+		large:        rowsWhere(len(data.y), func(row int) bool { return data.y[row] > largeCount }),
+	}
+	if l.large != nil {
+		l.logY, l.peak = data.logs(), tabulate(data.y, special.PoissonPeak)
+	}
+	return model{spec: Spec{Name: "poisson"}, responses: data, guess: data.logCount, logConcave: true, newLaw: func() law { return l }}
+}
+
+type poissonLaw struct {
+	y, logFactorial []float64
+	large           []int
+	logY, peak      []float64 // only if there are large counts
+}
+
+func (*poissonLaw) set([]float64) {}
+
+func (l *poissonLaw) eval(first int, eta []float64, out Batch) {
+	n := len(eta)
+	y, logFactorial, mean := l.y[first:][:n], l.logFactorial[first:][:n], out.LogProb[:n]
+	kernel.Exp(mean, eta)
+	if out.D1 != nil {
+		d1 := out.D1[:n]
+		for i, m := range mean {
+			d1[i] = y[i] - m
+		}
+		for i := range out.D2 {
+			out.D2[i] = -mean[i]
+		}
+		copy(out.D3, out.D2)
+	}
+	for i, x := range eta {
+		mean[i] = y[i]*x - mean[i] - logFactorial[i]
+	}
+	for _, row := range within(l.large, first, n) {
+		d := eta[row-first] - l.logY[row]
+		out.LogProb[row-first] = l.peak[row] + l.y[row]*(d-math.Expm1(d))
+	}
+}
+
+func (*poissonLaw) meanForm() (MeanForm, float64) { return MeanExp, 1 }
+
+func (*poissonLaw) rand(_ int, eta float64, rng *rand.Rand) float64 {
+	return drawPoisson(math.Exp(eta), rng)
+}
+
+func (l *poissonLaw) cdf(row int, eta float64) (below, upTo float64) {
+	return countCDF(l, l.y[row], eta)
+}
+
+func (*poissonLaw) atLeast(k, eta float64) float64 {
+	p, _ := special.GammaCDF(k, math.Exp(eta))
+	return p
+}

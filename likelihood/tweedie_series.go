@@ -1,0 +1,91 @@
+package likelihood
+
+import (
+	"math"
+
+	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
+)
+
+// tweedieSeries sums the series of the Tweedie density (Dunn and Smyth, 2005) in a form without large terms.
+// With α the gamma shape and m the number of amounts at which the terms peak, term j has the logarithm
+//
+//	-(1+α)(j log(j/m) + m - j) - Stirling(j) - Stirling(jα) + ½ log α - log 2π.
+type tweedieSeries struct {
+	shape, logFactor float64
+	terms            []tweedieTerm // by j, filled as they are needed
+}
+
+// tweedieTerm holds what does not depend on m.
+type tweedieTerm struct {
+	shape                 float64 // for which the rest was computed
+	logJ, stirling, slope float64 // slope is the derivative of stirling in log α
+}
+
+const keptTerms = 4096
+
+func (t *tweedieSeries) reset(shape float64) {
+	t.shape, t.logFactor = shape, math.Log(shape)/2-2*special.LogSqrt2Pi
+}
+
+func (t *tweedieSeries) compute(j float64) tweedieTerm {
+	stirling := special.StirlingJet(j * t.shape)
+	return tweedieTerm{t.shape, math.Log(j), special.Stirling(j) + stirling[0], stirling[1]}
+}
+
+// term returns term j's deviance j log(j/m) + m - j, and the parts that do not depend on m.
+func (t *tweedieSeries) term(j, m, logM float64) (deviance, stirling, slope float64) {
+	if j >= keptTerms {
+		term := t.compute(j)
+		return j*math.Log1p((j-m)/m) + (m - j), term.stirling, term.slope
+	}
+	for len(t.terms) <= int(j) {
+		t.terms = append(t.terms, tweedieTerm{})
+	}
+	term := &t.terms[int(j)]
+	if term.shape != t.shape {
+		*term = t.compute(j)
+	}
+	return j*(term.logJ-logM) + (m - j), term.stirling, term.slope
+}
+
+// tweedieRange returns the terms that matter in Σⱼ exp(-sharpness·(j log(j/m) + m - j)). Where the summand is a
+// smooth bump, of at least the given variance, every stride-th term gives the sum to within rounding.
+func tweedieRange(m, sharpness, variance float64) (lo, hi, stride float64) {
+	depth := 34 / sharpness
+	lo = math.Floor(m - math.Sqrt(2*depth*m))
+	hi = math.Ceil(m + depth/3 + math.Sqrt(depth*depth/9+2*depth*m))
+	if lo < 1 {
+		return 1, max(hi, 2), 1
+	}
+	return lo, hi, max(1, math.Floor(math.Sqrt(variance)/1.4))
+}
+
+// sum returns the logarithm of the series and its derivatives in log m and log α.
+func (t *tweedieSeries) sum(logM float64) (value, byPeak, byShape float64) {
+	m, sharpness := math.Exp(logM), 1+t.shape
+	if !(m*min(1, t.shape) < 1e10) { // Laplace's approximation of the sum has become exact
+		return t.logFactor + (logM-math.Log(sharpness))/2 + special.LogSqrt2Pi, 0.5, 0.5 / sharpness
+	}
+	lo, hi, stride := tweedieRange(m, sharpness, m/sharpness)
+	var weights, slopes scratch
+	n, largest := 0, math.Inf(-1)
+	for j := lo; j <= hi && n < block; j, n = j+stride, n+1 {
+		deviance, stirling, slope := t.term(j, m, logM)
+		weights[n], slopes[n] = -sharpness*deviance-stirling, -t.shape*deviance-slope
+		if weights[n] > largest {
+			largest = weights[n]
+		}
+	}
+	for i := range n {
+		weights[i] -= largest
+	}
+	kernel.Exp(weights[:], weights[:n])
+	total := 0.0
+	for i, w := range weights[:n] {
+		total += w
+		byPeak += w * (lo - m + float64(i)*stride)
+		byShape += w * slopes[i]
+	}
+	return t.logFactor + largest + math.Log(total*stride), sharpness * byPeak / total, byShape/total + 0.5
+}
