@@ -1,0 +1,233 @@
+package system
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/latentgo/latent/cholesky"
+	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/kernel"
+)
+
+// Shape is the analysed pattern of H with the constraints on its nodes. It is never changed.
+type Shape struct {
+	Pattern  cholesky.Pattern
+	Symbolic *cholesky.Symbolic
+
+	updates     []update // the constraints, and then the pins
+	constraints int
+	logGram     float64 // log|CCᵀ|
+}
+
+// update is the sparse vector of a constraint, or the unit vector of a pin.
+type update struct {
+	first int
+	nodes []int // counted from first
+	value []float64
+}
+
+func (u update) dot(x []float64) (sum float64) {
+	x = x[u.first:]
+	for e, j := range u.nodes {
+		sum += u.value[e] * x[j]
+	}
+	return sum
+}
+
+func (u update) addTo(scale float64, x []float64) {
+	x = x[u.first:]
+	for e, j := range u.nodes {
+		x[j] += scale * u.value[e]
+	}
+}
+
+// NewShape analyses a pattern on the nodes of the blocks.
+func NewShape(ctx context.Context, pattern cholesky.Pattern, blocks []Block, nodeStart []int, threads int) (*Shape, error) {
+	s := &Shape{Pattern: pattern}
+	var pins []update
+	for b := range blocks {
+		count := rowCount(blocks[b].Constraints)
+		if count == 0 {
+			continue
+		}
+		raw, gram := blocks[b].Constraints.RawMatrix(), mat.NewSymDense(count, nil)
+		dense := make([]float64, blocks[b].Size())
+		for i := range count {
+			row := update{nodes: raw.Ind[raw.Indptr[i]:raw.Indptr[i+1]], value: raw.Data[raw.Indptr[i]:raw.Indptr[i+1]]}
+			clear(dense)
+			row.addTo(1, dense)
+			row.first = nodeStart[b]
+			s.updates = append(s.updates, row)
+			for j, other := range s.updates[len(s.updates)-1-i:] {
+				other.first = 0
+				gram.SetSym(j, i, other.dot(dense))
+			}
+		}
+		var factor mat.Cholesky
+		if !factor.Factorize(gram) {
+			return nil, fault.Input("term %q: its constraints are not independent", blocks[b].Name)
+		}
+		s.logGram += factor.LogDet()
+		for _, node := range blocks[b].Pins {
+			pins = append(pins, update{first: nodeStart[b] + node, nodes: []int{0}, value: []float64{1}})
+		}
+	}
+	s.constraints = len(s.updates)
+	s.updates = append(s.updates, pins...)
+	var err error
+	s.Symbolic, err = cholesky.AnalyzePattern(ctx, pattern, cholesky.Options{Threads: threads})
+	return s, err
+}
+
+// NoiseSize returns how many standard normal numbers make one draw.
+func (s *Shape) NoiseSize() int { return s.Symbolic.Size() + len(s.updates) - s.constraints }
+
+// Work estimates the operations of a factorisation and of a solve. A selected inverse is about two factorisations.
+func (s *Shape) Work() (factorize, solve float64) {
+	nodes, entries, updates := float64(s.Symbolic.Size()), float64(s.Symbolic.Nonzeros()), float64(len(s.updates))
+	solve = 0.7*entries + nodes*(4+updates/2)
+	return s.Symbolic.Operations()/30 + 1.5*entries + 6*nodes + updates*solve, solve
+}
+
+// Gaussian is the centred normal distribution with precision H on the subspace that the constraints leave.
+//
+// H may be singular off that subspace, so what is factorised is H̃, which has its diagonal doubled at the pins.
+// Imposing a constraint, and taking a pin out again, each change the covariance by one rank:
+//
+//	Σ = H̃⁻¹ - Σ_constraints wwᵀ + Σ_pins wwᵀ.
+//
+// A Gaussian serves one goroutine.
+type Gaussian struct {
+	LogDet float64 // of H on the subspace
+
+	shape   *Shape
+	factor  *cholesky.Factor
+	nodes   int
+	vectors []float64 // each update's w
+	scales  []float64 // w = scale·Σu, with Σ as it was before the update
+	scratch []float64
+}
+
+// NewGaussian returns a Gaussian, to be factorised before any other use.
+func (s *Shape) NewGaussian() *Gaussian {
+	nodes, updates := s.Symbolic.Size(), len(s.updates)
+	g := &Gaussian{shape: s, factor: s.Symbolic.NewFactor(), nodes: nodes,
+		vectors: make([]float64, nodes*updates), scales: make([]float64, updates), scratch: make([]float64, updates)}
+	g.SetThreads(1)
+	return g
+}
+
+// SetThreads limits the goroutines of a factorisation.
+func (g *Gaussian) SetThreads(threads int) { g.factor.SetThreads(threads) }
+
+func (g *Gaussian) vector(a int) []float64 { return g.vectors[a*g.nodes : (a+1)*g.nodes] }
+
+// sign is that with which update a enters Σ.
+func (g *Gaussian) sign(a int) float64 {
+	if a < g.shape.constraints {
+		return -1
+	}
+	return 1
+}
+
+// Factorize takes H in the order of the pattern, and spoils it.
+func (g *Gaussian) Factorize(ctx context.Context, h []float64) error {
+	s := g.shape
+	pinned := g.scratch
+	for a := s.constraints; a < len(s.updates); a++ {
+		diagonal := &h[s.Pattern.ColumnStart[s.updates[a].first]]
+		if *diagonal == 0 {
+			pinned[a], *diagonal = 1, 1
+			continue
+		}
+		pinned[a] = *diagonal
+		*diagonal *= 2
+	}
+	if err := g.factor.FactorizeValues(ctx, h); err != nil {
+		return err
+	}
+	g.LogDet = g.factor.LogDet() - s.logGram
+	if len(s.updates) == 0 {
+		return nil
+	}
+	clear(g.vectors)
+	for a, u := range s.updates {
+		u.addTo(1, g.vector(a))
+	}
+	g.factor.SolveMany(g.vectors, len(s.updates))
+	for a, u := range s.updates {
+		w := g.vector(a)
+		for b := range a {
+			kernel.Axpy(g.sign(b)*u.dot(g.vector(b)), g.vector(b), w)
+		}
+		pivot, ratio := u.dot(w), 1.0
+		if a >= s.constraints {
+			pivot, ratio = 1/pinned[a]-pivot, pinned[a]
+		}
+		if !(pivot > 0) {
+			return cholesky.ErrNotPositiveDefinite
+		}
+		g.LogDet += math.Log(pivot * ratio)
+		g.scales[a] = 1 / math.Sqrt(pivot)
+		for j := range w {
+			w[j] *= g.scales[a]
+		}
+	}
+	return nil
+}
+
+// Solve replaces x with Σx.
+func (g *Gaussian) Solve(x []float64) {
+	for a := range g.scratch {
+		g.scratch[a] = g.sign(a) * kernel.Dot(g.vector(a), x)
+	}
+	g.factor.Solve(x)
+	for a, weight := range g.scratch {
+		kernel.Axpy(weight, g.vector(a), x)
+	}
+}
+
+// Covariance writes Σ on the pattern to dst.
+func (g *Gaussian) Covariance(ctx context.Context, dst []float64) error {
+	if err := g.factor.SelectedInverse(ctx, dst); err != nil {
+		return err
+	}
+	start, row := g.shape.Pattern.ColumnStart[1:], g.shape.Pattern.Row
+	dst = dst[:len(row)]
+	for a := range g.scales {
+		w, sign, e := g.vector(a), g.sign(a), 0
+		for j, own := range w {
+			own *= sign
+			for ; e < start[j]; e++ {
+				dst[e] += own * w[row[e]]
+			}
+		}
+	}
+	return nil
+}
+
+// Color turns NoiseSize standard normal numbers into a draw, which it leaves in their first elements.
+func (g *Gaussian) Color(noise []float64) {
+	x := noise[:g.nodes]
+	g.factor.Color(x)
+	for a, u := range g.shape.updates[:g.shape.constraints] {
+		kernel.Axpy(-g.scales[a]*u.dot(x), g.vector(a), x)
+	}
+	for k, z := range noise[g.nodes:] {
+		kernel.Axpy(z, g.vector(g.shape.constraints+k), x)
+	}
+}
+
+// ColorTransposed applies the transpose of Color to the first elements of noise, one for each node.
+func (g *Gaussian) ColorTransposed(noise []float64) {
+	x := noise[:g.nodes]
+	for k := range noise[g.nodes:] {
+		noise[g.nodes+k] = kernel.Dot(g.vector(g.shape.constraints+k), x)
+	}
+	for a := g.shape.constraints - 1; a >= 0; a-- {
+		g.shape.updates[a].addTo(-g.scales[a]*kernel.Dot(g.vector(a), x), x)
+	}
+	g.factor.ColorTransposed(x)
+}

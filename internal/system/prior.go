@@ -1,0 +1,172 @@
+package system
+
+import (
+	"fmt"
+
+	"github.com/latentgo/latent/gmrf"
+	"github.com/latentgo/latent/prior"
+)
+
+// multiplier is a hyperparameter that scales entries of the design.
+type multiplier struct {
+	hyper   int
+	domain  prior.Domain
+	entries []entry
+}
+
+// Prior holds what depends on the hyperparameters alone: Q(θ), and A(θ) where θ scales a shared term.
+// It serves one goroutine.
+type Prior struct {
+	*Setting
+	Design *Design
+	LogDet float64 // of Q
+
+	system     *System
+	precisions []gmrf.Precision
+	values     []float64
+	adjoint    []float64
+	centered   []float64
+}
+
+// NewPrior returns a Prior, to be Set before any other use.
+func (s *System) NewPrior() *Prior {
+	entries := len(s.prior.place)
+	p := &Prior{Setting: s.Hypers.NewSetting(), Design: s.Design, system: s, values: make([]float64, entries)}
+	for b := range s.Blocks {
+		p.precisions = append(p.precisions, s.Blocks[b].NewPrecision())
+	}
+	if s.Mean != nil {
+		p.centered = make([]float64, s.Nodes)
+	}
+	if s.HasMultipliers() {
+		own := *s.Design
+		own.Value = append([]float64(nil), own.Value...)
+		p.Design = &own
+	}
+	return p
+}
+
+// HasMultipliers reports whether the design depends on the hyperparameters.
+func (s *System) HasMultipliers() bool { return len(s.multipliers) > 0 }
+
+// parts returns block b's share of a vector over the hyperparameters and of one over the entries of Q.
+func (p *Prior) parts(b int, hypers, entries []float64) (_, _ []float64) {
+	s := p.system
+	first, start := s.Hypers.Start[b], s.prior.pattern.ColumnStart[s.NodeStart[b]]
+	return hypers[first : first+len(s.Blocks[b].Hypers)], entries[start : start+len(s.Blocks[b].Pattern.Row)]
+}
+
+// Set moves to the given free hyperparameters.
+func (p *Prior) Set(free []float64) error {
+	p.Setting.Set(free)
+	p.LogDet = 0
+	for b, precision := range p.precisions {
+		logDet, err := precision.Fill(p.parts(b, p.Working, p.values))
+		if err != nil {
+			return fmt.Errorf("term %q: %w", p.system.Blocks[b].Name, err)
+		}
+		p.LogDet += logDet
+	}
+	for _, m := range p.system.multipliers {
+		scale := m.domain.Natural(p.Working[m.hyper])
+		for _, e := range m.entries {
+			p.Design.Value[e.place] = scale * p.system.Design.Value[e.place]
+		}
+	}
+	return nil
+}
+
+func (p *Prior) center(x []float64) []float64 {
+	if p.centered == nil {
+		return x
+	}
+	for j, mean := range p.system.Mean {
+		p.centered[j] = x[j] - mean
+	}
+	return p.centered
+}
+
+// Score sets out to -Q(x - μ), and returns -½(x - μ)ᵀQ(x - μ).
+func (p *Prior) Score(x, out []float64) float64 {
+	x = p.center(x)
+	start, row := p.system.prior.pattern.ColumnStart[1:len(x)+1], p.system.prior.pattern.Row
+	values := p.values[:len(row)]
+	clear(out)
+	total, e := 0.0, 0
+	for j, own := range x {
+		sum := out[j] - values[e]*own
+		for e++; e < start[j]; e++ {
+			i, q := row[e], values[e]
+			sum -= q * x[i]
+			out[i] -= q * own
+		}
+		out[j] = sum
+		total += sum * own
+	}
+	return total / 2
+}
+
+// Rounding estimates the rounding error of Score's result, which is large where a smooth field has a huge precision.
+func (p *Prior) Rounding(x []float64) float64 {
+	sum := 0.0
+	for j, own := range p.center(x) {
+		sum += p.values[p.system.prior.pattern.ColumnStart[j]] * own * own
+	}
+	return 0x1p-52 * sum
+}
+
+// Diagonal returns Q's diagonal element for a node.
+func (p *Prior) Diagonal(node int) float64 { return p.values[p.system.prior.pattern.ColumnStart[node]] }
+
+// AddTo adds Q to h, which has the pattern of H.
+func (p *Prior) AddTo(h []float64) {
+	values := p.values[:len(p.system.prior.place)]
+	for e, place := range p.system.prior.place {
+		h[place] += values[e]
+	}
+}
+
+// Pullback sets the fields' elements of gradient, which runs over the working values, to
+//
+//	½ (log|Q|)' - ½ dᵀQ'd - ½ tr(ΣQ') - shiftᵀQ'd,   d = x - μ.
+func (p *Prior) Pullback(x, shift, covariance, gradient []float64) {
+	x = p.center(x)
+	if p.adjoint == nil {
+		p.adjoint = make([]float64, len(p.values))
+	}
+	layout := &p.system.prior
+	start, row := layout.pattern.ColumnStart[1:len(x)+1], layout.pattern.Row
+	place, adjoint := layout.place[:len(row)], p.adjoint[:len(row)]
+	e := 0
+	for j, own := range x {
+		moved := own + shift[j]
+		adjoint[e] = -(own*(moved+shift[j]) + covariance[place[e]]) / 2
+		for e++; e < start[j]; e++ {
+			i := row[e]
+			adjoint[e] = -(x[i]*moved + shift[i]*own + covariance[place[e]])
+		}
+	}
+	for b, precision := range p.precisions {
+		if own, adjoint := p.parts(b, gradient, p.adjoint); len(own) > 0 {
+			working, _ := p.parts(b, p.Working, p.values)
+			precision.Pullback(working, adjoint, own)
+		}
+	}
+}
+
+// PullbackDesign sets the multipliers' elements of gradient, given the derivative in each entry of the sparse design.
+func (p *Prior) PullbackDesign(adjoint func(row, entry int) float64, gradient []float64) {
+	for _, m := range p.system.multipliers {
+		slopes := p.system.Design.Value
+		if m.domain == prior.Positive {
+			slopes = p.Design.Value
+		}
+		gradient[m.hyper] = 0
+		for _, e := range m.entries {
+			gradient[m.hyper] += slopes[e.place] * adjoint(int(e.row), int(e.place))
+		}
+	}
+}
+
+// PriorEntries returns the number of entries in the lower triangle of Q.
+func (s *System) PriorEntries() int { return len(s.prior.place) }

@@ -1,0 +1,166 @@
+package laplace
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/latentgo/latent/internal/parallel"
+	"github.com/latentgo/latent/internal/system"
+	"github.com/latentgo/latent/likelihood"
+)
+
+// Evaluator approximates the posterior of a model's hyperparameters, one point at a time. A point is on the
+// free scale, on which every hyperparameter ranges over all numbers. Each evaluation starts from where the
+// last one ended, and on one thread allocates nothing. An Evaluator serves one goroutine.
+type Evaluator struct {
+	// Tolerance is the squared distance from the conditional mode, in posterior standard deviations, at which
+	// Newton's method stops. The log density's error is of that order, and the gradient's of its root.
+	Tolerance float64
+
+	system     *system.System
+	prior      *system.Prior
+	gaussian   *system.Gaussian
+	likelihood likelihood.Evaluator
+	threads    int
+	cost       cost
+	work       float64
+
+	warm     bool // x is a fair start
+	factored bool // the factor is that of the last point, and may serve for early steps
+	sited    bool // slope and curvature are the sites of expectation propagation
+
+	// Over the nodes.
+	x, trial, priorScore, residual, step []float64
+	// Over the rows. The log-likelihood of a row is approximated around eta by slope·δ - ½ curvature·δ².
+	eta, slope, curvature, third, variance, rowScratch, rowShift []float64
+	// On the pattern of H, which shares its room with Σ.
+	covariance []float64
+	gram       gram
+
+	hyperGradient []float64 // in the working values
+	hyperSums     []float64 // of each chunk of rows, for the likelihood's hyperparameters
+	sums          []float64 // of each chunk of rows
+	scratch       []scratch // of each worker
+
+	sites       sites
+	corrections corrections
+}
+
+// scratch is room for a chunk of rows.
+type scratch struct {
+	a, b, c    [system.Chunk]float64
+	quadrature []float64
+}
+
+// cost holds the estimated operations of the steps of an evaluation. An operation is about a nanosecond.
+type cost struct {
+	likelihood, product, pairs, factorize, solve float64
+}
+
+// New returns an Evaluator that uses one thread.
+func New(s *system.System) *Evaluator {
+	nodes, rows := s.Nodes, s.Rows()
+	chunks := (rows + system.Chunk - 1) / system.Chunk
+	e := &Evaluator{
+		Tolerance: 1e-6, system: s, prior: s.NewPrior(), gaussian: s.Shape.NewGaussian(), likelihood: s.Likelihood.NewEvaluator(),
+		covariance:    make([]float64, len(s.Shape.Pattern.Row)),
+		hyperGradient: make([]float64, len(s.Hypers.All)),
+		hyperSums:     make([]float64, chunks*len(s.Likelihood.Hypers)),
+		sums:          make([]float64, chunks),
+	}
+	allocate(nodes, &e.x, &e.trial, &e.priorScore, &e.residual, &e.step)
+	allocate(rows, &e.eta, &e.slope, &e.curvature, &e.third, &e.variance, &e.rowScratch, &e.rowShift)
+	e.cost.product, e.cost.pairs = s.Design.Work()
+	e.cost.factorize, e.cost.solve = s.Shape.Work()
+	e.cost.likelihood = float64(rows) * (2 + 4*float64(len(s.Likelihood.Hypers)))
+	e.SetThreads(1)
+	return e
+}
+
+func allocate(size int, vectors ...*[]float64) {
+	for _, vector := range vectors {
+		*vector = make([]float64, size)
+	}
+}
+
+// SetThreads limits the goroutines that one evaluation uses; zero means GOMAXPROCS. It changes no result.
+func (e *Evaluator) SetThreads(threads int) {
+	const chunksPerThread = 32 // fewer do not repay the wake-up
+	e.gaussian.SetThreads(threads)
+	e.threads = parallel.Workers(threads, len(e.sums)/chunksPerThread)
+	for len(e.scratch) < e.threads {
+		e.scratch = append(e.scratch, scratch{})
+	}
+}
+
+// Dim returns the number of hyperparameters that are not fixed.
+func (e *Evaluator) Dim() int { return e.system.Hypers.Dim() }
+
+// Work returns an estimate of the operations spent so far. It is the same on every run.
+func (e *Evaluator) Work() float64 { return e.work }
+
+func (e *Evaluator) set(free []float64) error {
+	e.work += 300 + 4*float64(e.system.PriorEntries()) + e.cost.likelihood
+	if err := e.prior.Set(free); err != nil {
+		return err
+	}
+	e.likelihood.SetHypers(e.system.Hypers.OfLikelihood(e.prior.Working))
+	return nil
+}
+
+// A pass does some work on the rows from first to before last, and returns their share of a sum.
+type pass func(e *Evaluator, room *scratch, first, last int) float64
+
+// overRows runs a pass on every chunk of rows, and adds the results in a fixed order.
+func (e *Evaluator) overRows(ctx context.Context, p pass) (float64, error) {
+	if e.threads > 1 {
+		return e.overRowsInParallel(ctx, p)
+	}
+	for chunk := range e.sums {
+		if chunk%64 == 63 && ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
+		e.runChunk(p, 0, chunk)
+	}
+	return floats.Sum(e.sums), nil
+}
+
+func (e *Evaluator) overRowsInParallel(ctx context.Context, p pass) (float64, error) {
+	const run = 8 // chunks for each task
+	err := parallel.For(ctx, e.threads, (len(e.sums)+run-1)/run, func(worker, task int) error {
+		for chunk := task * run; chunk < min((task+1)*run, len(e.sums)); chunk++ {
+			e.runChunk(p, worker, chunk)
+		}
+		return nil
+	})
+	return floats.Sum(e.sums), err
+}
+
+func (e *Evaluator) runChunk(p pass, worker, chunk int) {
+	first := chunk * system.Chunk
+	e.sums[chunk] = p(e, &e.scratch[worker], first, min(first+system.Chunk, len(e.eta)))
+}
+
+// predict sets out to the linear predictor at x, for the rows from first on.
+func (e *Evaluator) predict(first int, x, out []float64) {
+	e.prior.Design.Apply(first, x, out)
+	if offset := e.system.Offset; offset != nil {
+		floats.Add(out, offset[first:first+len(out)])
+	}
+}
+
+// sumHypers adds up the chunks' shares of the gradient in the likelihood's hyperparameters.
+func (e *Evaluator) sumHypers() {
+	gradient := e.system.Hypers.OfLikelihood(e.hyperGradient)
+	for k := range gradient {
+		gradient[k] = floats.Sum(e.hyperSums[k*len(e.sums) : (k+1)*len(e.sums)])
+	}
+}
+
+func (e *Evaluator) hyperSum(k, first int) *float64 {
+	return &e.hyperSums[k*len(e.sums)+first/system.Chunk]
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

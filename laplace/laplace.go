@@ -1,0 +1,92 @@
+package laplace
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/latentgo/latent/internal/kernel"
+)
+
+// Laplace returns Laplace's approximation of log p(y|θ) + log p(θ) at a point, and sets its gradient.
+//
+// With v = diag(AΣAᵀ), Σ = H⁻¹ and u = ½ ΣAᵀ(ℓ'''∘v), the derivative in a hyperparameter of the prior is
+//
+//	½ (log|Q|)' - ½ x*ᵀQ'x* - ½ tr(ΣQ') - uᵀQ'x*,
+//
+// and in one of the likelihood it is Σᵢ ∂ℓᵢ + ½ vᵢ ∂ℓ''ᵢ + (Au)ᵢ ∂ℓ'ᵢ.
+func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (float64, error) {
+	if err := e.rememberGram(ctx); err != nil {
+		return 0, err
+	}
+	if err := e.set(free); err != nil {
+		return 0, err
+	}
+	peak, err := e.findMode(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if err := e.invert(ctx); err != nil {
+		return 0, err
+	}
+	// From here on the step is u plus Newton's last step, which removes the first-order error of stopping early.
+	if !e.system.Likelihood.Quadratic {
+		e.work += e.cost.product + e.cost.solve
+		for i, third := range e.third {
+			e.rowScratch[i] = third * e.variance[i] / 2
+		}
+		clear(e.trial)
+		e.prior.Design.AddTransposed(e.rowScratch, e.trial)
+		peak += kernel.Dot(e.trial, e.step)
+		e.gaussian.Solve(e.trial)
+		floats.Add(e.step, e.trial)
+	}
+	if len(e.hyperSums) > 0 || e.system.HasMultipliers() {
+		e.work += e.cost.product + float64(len(e.system.Likelihood.Hypers))*e.cost.likelihood
+		if _, err := e.overRows(ctx, (*Evaluator).hyperPass); err != nil {
+			return 0, err
+		}
+	}
+	return e.finish(peak, gradient)
+}
+
+func (e *Evaluator) hyperPass(room *scratch, first, last int) float64 {
+	count, shift := last-first, e.rowShift[first:last]
+	e.prior.Design.Apply(first, e.step, shift)
+	for k := range e.system.Likelihood.Hypers {
+		out := batch(room.a[:count], room.b[:count], room.c[:count], nil)
+		e.likelihood.EvalHyper(k, first, e.eta[first:last], out)
+		*e.hyperSum(k, first) = floats.Sum(out.LogProb) + kernel.Dot(shift, out.D1) + kernel.Dot(e.variance[first:last], out.D2)/2
+	}
+	return 0
+}
+
+// finish completes the log density from its part at x, and the gradient from the likelihood's part.
+func (e *Evaluator) finish(peak float64, gradient []float64) (float64, error) {
+	e.work += 3 * float64(e.system.PriorEntries())
+	e.sumHypers()
+	e.prior.Pullback(e.x, e.step, e.covariance, e.hyperGradient)
+	if e.system.HasMultipliers() {
+		e.pullbackDesign()
+	}
+	e.prior.Chain(e.hyperGradient, gradient)
+	logDensity := peak + (e.prior.LogDet-e.gaussian.LogDet)/2 + e.prior.LogPrior
+	if !finite(logDensity + floats.Sum(gradient)) {
+		return 0, errNotFinite
+	}
+	return logDensity, nil
+}
+
+// pullbackDesign differentiates in the multipliers of shared terms:
+//
+//	(ℓ' + ½ ℓ'''∘v - W∘Au)ᵀA'x* + ℓ'ᵀA'u - tr(ΣAᵀWA').
+func (e *Evaluator) pullbackDesign() {
+	covariance := e.entryCovariance()
+	e.prior.PullbackDesign(func(i, entry int) float64 {
+		node, pull := e.prior.Design.Node[entry], e.slope[i]
+		if !e.sited {
+			pull += e.third[i]*e.variance[i]/2 - e.curvature[i]*e.rowShift[i]
+		}
+		return pull*e.x[node] + e.slope[i]*e.step[node] - e.curvature[i]*covariance[entry]
+	}, e.hyperGradient)
+}

@@ -1,0 +1,101 @@
+package laplace
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/kernel"
+)
+
+const maxSweeps = 100
+
+var errNoFixedPoint = fault.Convergence("expectation propagation found no fixed point")
+
+// sites holds what a sweep of expectation propagation finds for each row.
+type sites struct {
+	slopeChange, curvatureChange []float64
+	hermite3, hermite4           []float64 // the tilted distribution's means of these polynomials, in standard units
+	mismatch                     []float64 // of each chunk
+}
+
+// Propagate is like Laplace, but approximates each row's likelihood by the Gaussian site that expectation propagation
+// gives it: the one with which the predictor has the same mean and variance as with the true likelihood in its place.
+// All sites are updated at once. At their fixed point the marginal is stationary in them, so its gradient is that of a
+// Gaussian model.
+func (e *Evaluator) Propagate(ctx context.Context, free, gradient []float64) (float64, error) {
+	if e.system.Likelihood.Quadratic {
+		return e.Laplace(ctx, free, gradient)
+	}
+	if s := &e.sites; s.mismatch == nil {
+		allocate(len(e.eta), &s.slopeChange, &s.curvatureChange, &s.hermite3, &s.hermite4)
+		s.mismatch = make([]float64, len(e.sums))
+	}
+	if err := e.set(free); err != nil {
+		return 0, err
+	}
+	peak, err := 0.0, errNoFixedPoint
+	if e.sited {
+		e.predict(0, e.x, e.eta)
+		peak, err = e.sweepUntilSettled(ctx)
+	}
+	if err != nil && ctx.Err() == nil {
+		if _, err = e.findMode(ctx); err == nil {
+			peak, err = e.sweepUntilSettled(ctx)
+		}
+	}
+	if e.sited, e.warm = err == nil, err == nil; err != nil {
+		return 0, err
+	}
+	clear(e.step)
+	return e.finish(peak, gradient)
+}
+
+func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
+	s := &e.sites
+	// The mismatch is a sum over all rows, and no marginal feels more than a small part of a large one.
+	tolerance := e.Tolerance * min(100+float64(len(e.eta))/5, 3000)
+	damping, previous := 1.0, 0.0
+	move := func(share float64) {
+		kernel.Axpy(share, s.slopeChange, e.slope)
+		kernel.Axpy(share, s.curvatureChange, e.curvature)
+	}
+	for sweep := range maxSweeps {
+		err := e.factorize(ctx, e.curvature)
+		for ; err != nil && sweep > 0 && damping > 0.05 && ctx.Err() == nil; err = e.factorize(ctx, e.curvature) {
+			damping /= 2
+			move(-damping)
+		}
+		if err != nil {
+			return 0, err
+		}
+		peak, err := e.sweep(ctx)
+		mismatch := floats.Sum(s.mismatch)
+		if err != nil || !finite(peak+mismatch) {
+			return 0, firstOf(err, errNoFixedPoint)
+		}
+		if mismatch < tolerance {
+			return peak, nil
+		}
+		if sweep > 0 && mismatch > 0.7*previous {
+			damping = max(damping*0.7, 0.2)
+		}
+		previous = mismatch
+		move(damping)
+	}
+	return 0, errNoFixedPoint
+}
+
+// sweep moves x to the mean under the sites, whose H is factorised, and compares each site with its likelihood.
+func (e *Evaluator) sweep(ctx context.Context) (float64, error) {
+	e.prior.Score(e.x, e.priorScore)
+	e.newtonStep()
+	floats.Add(e.x, e.step)
+	if err := e.invert(ctx); err != nil {
+		return 0, err
+	}
+	e.work += e.cost.product + 12*(e.cost.likelihood*float64(1+len(e.system.Likelihood.Hypers))+2*float64(len(e.eta)))
+	logLikelihood, err := e.overRows(ctx, (*Evaluator).tiltPass)
+	return logLikelihood + e.prior.Score(e.x, e.priorScore), err
+}
