@@ -2,6 +2,11 @@ module github.com/latentgo/latent/bench
 
 go 1.25.0
 
-require gonum.org/v1/gonum v0.17.0
+require (
+	github.com/latentgo/latent v0.0.0-00010101000000-000000000000
+	gonum.org/v1/gonum v0.17.0
+)
+
+require github.com/james-bowman/sparse v0.0.0-20210729090128-1e6c7dd483e9 // indirect
 
 replace github.com/latentgo/latent => ../
