@@ -73,7 +73,7 @@ func Build(ctx context.Context, points []Point, options Options) (*Mesh, error) 
 		rings = [][]Point{envelope(all, min(o.MaxEdge, box.Side()))}
 		all = rings[0]
 	} else {
-		rings = options.Boundary.Outline()
+		rings = options.Boundary.outline(ctx)
 	}
 	b, err := o.outline(ctx, rings, all)
 	if err != nil {
@@ -124,6 +124,9 @@ func (o Options) withDefaults(extent float64) Options {
 
 // outline triangulates the rings, and the rim of an extension around all, and marks the zones.
 func (o Options) outline(ctx context.Context, rings [][]Point, all []Point) (*builder, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	var rim [][]Point
 	box, area := BoundsOf(all), 0.0
 	for _, ring := range rings {

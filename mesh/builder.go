@@ -101,11 +101,17 @@ func (b *builder) mesh() (*Mesh, error) {
 			number[v], nodes = len(nodes), append(nodes, b.vertices[v].world)
 		}
 	}
+	if err := b.ctx.Err(); err != nil {
+		return nil, err
+	}
 	triangles := make([][3]int, 0, len(b.zones))
 	for t, z := range b.zones {
 		if z != outside {
 			triangles = append(triangles, [3]int{number[b.edges[3*t].from], number[b.edges[3*t+1].from], number[b.edges[3*t+2].from]})
 		}
+	}
+	if err := b.ctx.Err(); err != nil {
+		return nil, err
 	}
 	return assemble(nodes, triangles).checked()
 }

@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -36,34 +37,52 @@ func (r Region) Rings() [][]Point {
 }
 
 // Outline is Rings without the borders that two polygons share point for point.
-func (r Region) Outline() [][]Point {
+func (r Region) Outline() [][]Point { return r.outline(context.Background()) }
+
+// outline returns nil if ctx is done.
+func (r Region) outline(ctx context.Context) [][]Point {
 	var edges [][2]Point
-	count := map[[2]Point]int{}
+	cancelled := map[int]bool{}
+	unmatched := map[[2]Point][]int{}
 	for _, ring := range r.Rings() {
 		for i, p := range ring {
+			if len(edges)%pollEvery == 0 && ctx.Err() != nil {
+				return nil
+			}
 			q := ring[(i+1)%len(ring)]
+			if opposite := unmatched[[2]Point{q, p}]; len(opposite) > 0 {
+				cancelled[opposite[0]], cancelled[len(edges)], unmatched[[2]Point{q, p}] = true, true, opposite[1:]
+			} else {
+				unmatched[[2]Point{p, q}] = append(unmatched[[2]Point{p, q}], len(edges))
+			}
 			edges = append(edges, [2]Point{p, q})
-			count[[2]Point{p, q}]++
 		}
 	}
-	return chain(slices.DeleteFunc(edges, func(edge [2]Point) bool {
-		shared := count[edge] <= count[[2]Point{edge[1], edge[0]}]
-		if !shared {
-			count[edge]--
+	kept := edges[:0]
+	for i, edge := range edges {
+		if !cancelled[i] {
+			kept = append(kept, edge)
 		}
-		return shared
-	}))
+	}
+	return chain(ctx, kept)
 }
 
 // chain joins edges into rings. As many must leave each point as reach it, so that a walk ends where it began.
-func chain(edges [][2]Point) (rings [][]Point) {
-	onward := map[Point][]Point{}
-	for _, edge := range edges {
+// It returns nil if ctx is done.
+func chain(ctx context.Context, edges [][2]Point) (rings [][]Point) {
+	onward := make(map[Point][]Point, len(edges))
+	for i, edge := range edges {
+		if i%pollEvery == 0 && ctx.Err() != nil {
+			return nil
+		}
 		onward[edge[0]] = append(onward[edge[0]], edge[1])
 	}
 	for _, edge := range edges {
 		var ring []Point
 		for p := edge[0]; len(onward[p]) > 0; {
+			if len(ring)%pollEvery == 0 && ctx.Err() != nil {
+				return nil
+			}
 			ring = append(ring, p)
 			p, onward[p] = onward[p][0], onward[p][1:]
 		}

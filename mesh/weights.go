@@ -104,7 +104,7 @@ func (r Region) union(ctx context.Context) ([][]Point, error) {
 	}
 	var edges [][2]Point
 	if !BoundsOf(corners).degenerate() {
-		b, err := Options{NoExtension: true, MaxEdge: math.Inf(1), MaxNodes: MaxNodes}.outline(ctx, r.Outline(), corners)
+		b, err := Options{NoExtension: true, MaxEdge: math.Inf(1), MaxNodes: MaxNodes}.outline(ctx, r.outline(ctx), corners)
 		if err != nil {
 			return nil, err
 		}
@@ -117,5 +117,5 @@ func (r Region) union(ctx context.Context) ([][]Point, error) {
 	if edges == nil {
 		return nil, fault.Input("mesh: the boundary encloses no area")
 	}
-	return chain(edges), nil
+	return chain(ctx, edges), ctx.Err()
 }
