@@ -66,14 +66,13 @@ func (k *hmcKernel) Step(ctx context.Context, p *Point) (Transition, error) {
 			break
 		}
 	}
-	if !t.Divergent {
-		t.Accept = min(1, math.Exp(t.Energy-state.Energy))
-	}
+	energyError := state.Energy - t.Energy
+	t.Accept = min(1, math.Exp(-energyError))
 	if k.rng.Float64() < t.Accept {
 		point.Set(&state.Point)
 		t.Energy = state.Energy
 	}
 	t.LogProb, t.StepSize = p.LogProb, min(t.StepSize, k.length)
-	k.tuner.Learn(point, t.Accept)
+	k.tuner.Learn(point, t.Accept, energyError)
 	return t, nil
 }

@@ -44,7 +44,7 @@ func (m Metropolis) NewKernel(target Target, warmup int, rng *rand.Rand) (Kernel
 	if dim == 1 {
 		k.targetAccept = cmp.Or(m.TargetAccept, 0.44)
 	}
-	k.scale = hamiltonian.NewRobbinsMonro(cmp.Or(m.StepSize, k.gaussianScale()), k.targetAccept)
+	k.scale = hamiltonian.NewRobbinsMonro(cmp.Or(m.StepSize, k.gaussianScale()), k.targetAccept, 0)
 	return k, nil
 }
 
@@ -80,7 +80,7 @@ func (k *walk) Step(_ context.Context, p *Point) (Transition, error) {
 		k.warmup--
 		k.scale.Update(t.Accept)
 		if k.learner.Add(point) {
-			k.scale = hamiltonian.NewRobbinsMonro(k.gaussianScale(), k.targetAccept)
+			k.scale = hamiltonian.NewRobbinsMonro(k.gaussianScale(), k.targetAccept, 0)
 		}
 	}
 	return t, nil

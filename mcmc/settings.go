@@ -86,7 +86,7 @@ func (s Settings) setups() []Setup {
 	for i := range setups {
 		setups[i] = Setup{Chain: i, Warmup: s.Warmup, Rand: rand.New(rand.NewPCG(source.Uint64(), source.Uint64()))}
 		if len(s.Start) > 0 {
-			setups[i].start = s.Start[i%len(s.Start)]
+			setups[i].start = append([]float64{}, s.Start[i%len(s.Start)]...) // not nil, even if empty
 		}
 	}
 	return setups

@@ -10,7 +10,8 @@ import (
 type Metric = hamiltonian.Shape
 
 const (
-	// AutoMetric is dense for few dimensions and diagonal for many.
+	// AutoMetric is dense in up to 64 dimensions. In more it is diagonal, with, in up to 10,000 and
+	// unless DrawsOnly is set, a correction along the few directions that need one.
 	AutoMetric = hamiltonian.Auto
 	// DiagonalMetric learns a scale for each coordinate.
 	DiagonalMetric = hamiltonian.Diagonal
@@ -22,8 +23,9 @@ const (
 
 // Tuning says how a Hamiltonian kernel adapts during warm-up. The zero value suits most targets.
 type Tuning struct {
-	// TargetAccept is the mean acceptance that the step size aims at, between 0 and 1. The default is
-	// 0.8 for NUTS and 0.65 for HMC. Higher values take smaller steps, and diverge less.
+	// TargetAccept is the mean acceptance that the step size aims at, between 0 and 1. Higher values
+	// take smaller steps, and diverge less. By default it starts at 0.8 for NUTS and 0.65 for HMC, and
+	// rises, to at most 0.96, if trajectories blow up during warm-up.
 	TargetAccept float64
 	// Metric is the kind of metric to learn.
 	Metric Metric

@@ -26,8 +26,12 @@ type kernel struct {
 
 	startEnergy, level float64
 	accepted           float64 // the sum of the acceptance probabilities of all points
+	worstError         float64 // the largest rise in energy
 	steps              int
 }
+
+// hurriedDepth limits the first trajectories of warm-up, which on a poor metric are the dearest of all.
+const hurriedDepth = 5
 
 // outcome is how the building of a subtree ended.
 type outcome int
@@ -59,7 +63,11 @@ func (k *kernel) Step(ctx context.Context, p *mcmc.Point) (mcmc.Transition, erro
 	t := mcmc.Transition{StepSize: k.tuner.StepSize, Energy: k.startEnergy}
 
 	step, weight, end := t.StepSize, 1.0, complete
-	for end == complete && t.Depth < k.maxDepth {
+	maxDepth := k.maxDepth
+	if k.tuner.Hurried() {
+		maxDepth = min(maxDepth, hurriedDepth)
+	}
+	for end == complete && t.Depth < maxDepth {
 		if k.rng.Uint64()&1 == 0 {
 			k.head, k.tail, step = k.tail, k.head, -step
 			k.whole.reverse()
@@ -89,7 +97,7 @@ func (k *kernel) Step(ctx context.Context, p *mcmc.Point) (mcmc.Transition, erro
 		t.Saturated = true
 	}
 	t.LogProb, t.Accept, t.Evaluations = p.LogProb, k.accepted/float64(k.steps), searched+k.steps
-	k.tuner.Learn(point, t.Accept)
+	k.tuner.Learn(point, t.Accept, k.worstError)
 	return t, nil
 }
 
@@ -98,7 +106,8 @@ func (k *kernel) launch(p *hamiltonian.Point) {
 	k.tuner.Launch(k.head, p)
 	k.tail.Set(k.head)
 	k.whole.reset(k.head.Momentum)
-	k.startEnergy, k.level, k.accepted, k.steps = k.head.Energy, k.rng.Float64(), 0, 0
+	k.startEnergy, k.level = k.head.Energy, k.rng.Float64()
+	k.accepted, k.worstError, k.steps = 0, 0, 0
 }
 
 // buildSubtree takes 2^depth steps from the head and returns their total weight. If it is complete,
@@ -114,6 +123,7 @@ func (k *kernel) buildSubtree(ctx context.Context, depth int, step float64) (flo
 		k.tuner.Leapfrog(k.head, step)
 		k.steps++
 		energyError := k.head.Energy - k.startEnergy
+		k.worstError = max(k.worstError, energyError)
 		if !(energyError <= hamiltonian.MaxEnergyError) {
 			return 0, diverged
 		}

@@ -13,46 +13,46 @@ import (
 // divergence from the whitened target to a standard normal, and solves Σ Cov(∇) Σ = Cov(x). For a
 // Gaussian target that is exact as soon as the draws span the space, however badly they have mixed.
 type estimator struct {
-	draws, grads *Moments // grads is nil when gradients are not used
+	draws, grads *moments // grads is nil when gradients are not used
 	prior        float64  // how many draws the metric in force counts for, as to correlations
 	scratch      []float64
 }
 
 func newEstimator(dim int, full, gradients bool, prior float64) *estimator {
-	e := &estimator{draws: NewMoments(dim, full), prior: prior, scratch: make([]float64, dim)}
+	e := &estimator{draws: newMoments(dim, full), prior: prior, scratch: make([]float64, dim)}
 	if gradients {
-		e.grads = NewMoments(dim, full)
+		e.grads = newMoments(dim, full)
 	}
 	return e
 }
 
-func (e *estimator) add(m metric, p *Point) {
+func (e *estimator) add(m factor, p *Point) {
 	m.whiten(e.scratch, p.X)
-	e.draws.Add(e.scratch)
+	e.draws.add(e.scratch)
 	if e.grads != nil {
 		m.pull(e.scratch, p.Grad)
-		e.grads.Add(e.scratch)
+		e.grads.add(e.scratch)
 	}
 }
 
 // improve returns the metric that the window suggests in place of m, which it may overwrite, and
 // starts a new window.
-func (e *estimator) improve(m metric) metric {
+func (e *estimator) improve(m factor) factor {
 	scales := e.scratch
 	for i := range scales {
 		scales[i] = e.scale(i)
 	}
 	m.rescale(scales)
 	if e.draws.products != nil && e.draws.count > len(scales) {
-		if factor, ok := e.correlate(scales); ok {
+		if lower, ok := e.correlate(scales); ok {
 			var product mat.Dense
-			product.Mul(m.lower(), factor)
+			product.Mul(m.lower(), lower)
 			m = newDense(&product)
 		}
 	}
-	e.draws.Reset()
+	e.draws.reset()
 	if e.grads != nil {
-		e.grads.Reset()
+		e.grads.reset()
 	}
 	return m
 }

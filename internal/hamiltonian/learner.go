@@ -3,6 +3,8 @@ package hamiltonian
 // Learner is a metric that is renewed at the end of each window of warm-up.
 type Learner struct {
 	metric    metric
+	base      factor   // the metric without its correction of low rank
+	history   *history // nil unless there is to be such a correction
 	estimator *estimator
 	windows   []int // the counts of points at which the metric is still to be renewed
 	seen      int
@@ -18,7 +20,7 @@ func NewLearner(dim int, tuning Tuning, warmup, spacing int) (*Learner, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Learner{metric: first}
+	l := &Learner{metric: first, base: first}
 	if tuning.Metric == Fixed {
 		return l, nil
 	}
@@ -32,6 +34,9 @@ func NewLearner(dim int, tuning Tuning, warmup, spacing int) (*Learner, error) {
 	if l.windows = windowEnds(warmup, shortest); len(l.windows) > 0 {
 		full := tuning.Metric == Dense || tuning.Metric == Auto && dim <= autoDenseDim
 		l.estimator = newEstimator(dim, full, !tuning.DrawsOnly, float64(prior))
+		if tuning.Metric == Auto && !full && !tuning.DrawsOnly && dim <= autoLowRankDim {
+			l.history = new(history)
+		}
 	}
 	return l, nil
 }
@@ -46,11 +51,18 @@ func (l *Learner) Add(p *Point) bool {
 	if len(l.windows) == 0 {
 		return false
 	}
-	l.estimator.add(l.metric, p)
+	l.estimator.add(l.base, p)
+	if l.history != nil {
+		l.history.add(p)
+	}
 	if l.seen++; l.seen < l.windows[0] {
 		return false
 	}
-	l.metric, l.windows = l.estimator.improve(l.metric), l.windows[1:]
+	l.base, l.windows = l.estimator.improve(l.base), l.windows[1:]
+	l.metric = l.base
+	if l.history != nil {
+		l.metric = l.history.correct(l.base)
+	}
 	return true
 }
 

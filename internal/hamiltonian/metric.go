@@ -3,6 +3,8 @@ package hamiltonian
 import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // metric is the factor A of an inverse metric AAᵀ.
@@ -11,6 +13,11 @@ type metric interface {
 	advance(dst, x []float64, step float64, v []float64)
 	// pull sets dst = Aᵀgrad.
 	pull(dst, grad []float64)
+}
+
+// factor is a metric that can be adapted further.
+type factor interface {
+	metric
 	// whiten sets dst = A⁻¹x.
 	whiten(dst, x []float64)
 	// rescale multiplies A by diag(scales) on the right.
@@ -64,20 +71,20 @@ func newDense(a mat.Matrix) dense {
 
 func (d dense) advance(dst, x []float64, step float64, v []float64) {
 	for i, row := range d {
-		dst[i] = x[i] + step*floats.Dot(row, v[:i+1])
+		dst[i] = x[i] + step*kernel.Dot(row, v)
 	}
 }
 
 func (d dense) pull(dst, grad []float64) {
 	clear(dst)
 	for i, row := range d {
-		floats.AddScaled(dst[:i+1], grad[i], row)
+		kernel.Axpy(grad[i], row, dst)
 	}
 }
 
 func (d dense) whiten(dst, x []float64) {
 	for i, row := range d {
-		dst[i] = (x[i] - floats.Dot(row[:i], dst[:i])) / row[i]
+		dst[i] = (x[i] - kernel.Dot(row[:i], dst)) / row[i]
 	}
 }
 

@@ -5,24 +5,24 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// Moments accumulates the mean and the centred sums of squares of vectors, by Welford's updates.
-type Moments struct {
+// moments accumulates the mean and the centred sums of squares of vectors, by Welford's updates.
+type moments struct {
 	count                int
 	mean, squares, delta []float64
 	products             *mat.SymDense // nil unless covariances are wanted
 }
 
-// NewMoments returns an empty accumulator, which follows covariances too if full is set.
-func NewMoments(dim int, full bool) *Moments {
-	m := &Moments{mean: make([]float64, dim), squares: make([]float64, dim), delta: make([]float64, dim)}
+// newMoments returns an empty accumulator, which follows covariances too if full is set.
+func newMoments(dim int, full bool) *moments {
+	m := &moments{mean: make([]float64, dim), squares: make([]float64, dim), delta: make([]float64, dim)}
 	if full {
 		m.products = mat.NewSymDense(dim, nil)
 	}
 	return m
 }
 
-// Add counts one vector.
-func (m *Moments) Add(x []float64) {
+// add counts one vector.
+func (m *moments) add(x []float64) {
 	m.count++
 	share := 1 / float64(m.count)
 	for i, v := range x {
@@ -39,8 +39,8 @@ func (m *Moments) Add(x []float64) {
 	}
 }
 
-// Reset forgets all vectors.
-func (m *Moments) Reset() {
+// reset forgets all vectors.
+func (m *moments) reset() {
 	m.count = 0
 	clear(m.mean)
 	clear(m.squares)
@@ -49,11 +49,11 @@ func (m *Moments) Reset() {
 	}
 }
 
-func (m *Moments) variance(i int) float64 { return m.squares[i] / float64(m.count-1) }
+func (m *moments) variance(i int) float64 { return m.squares[i] / float64(m.count-1) }
 
 // shrunk returns the covariance of the vectors times diag(scales), with the off-diagonal part shrunk as
 // if prior further vectors had shown no correlation.
-func (m *Moments) shrunk(scales []float64, prior float64) *mat.SymDense {
+func (m *moments) shrunk(scales []float64, prior float64) *mat.SymDense {
 	n := float64(m.count)
 	c := mat.NewSymDense(len(scales), nil)
 	for i, si := range scales {

@@ -10,9 +10,9 @@ type RobbinsMonro struct {
 	turns, previous float64
 }
 
-// NewRobbinsMonro starts from the given step size.
-func NewRobbinsMonro(step, targetAccept float64) RobbinsMonro {
-	return RobbinsMonro{target: targetAccept, logStep: math.Log(step)}
+// NewRobbinsMonro starts from the given step size, trusted as if the error had changed sign so many times.
+func NewRobbinsMonro(step, targetAccept, turns float64) RobbinsMonro {
+	return RobbinsMonro{target: targetAccept, logStep: math.Log(step), turns: turns}
 }
 
 // Update takes the acceptance of a transition.
@@ -23,6 +23,13 @@ func (r *RobbinsMonro) Update(accept float64) {
 	}
 	r.previous = excess
 	r.logStep = max(-maxLogStep, min(r.logStep+2*excess/(2+r.turns), maxLogStep))
+}
+
+// retarget changes the acceptance aimed at, and moves the step size to match: in Hamiltonian
+// dynamics, the share of rejections goes as its square.
+func (r *RobbinsMonro) retarget(accept float64) {
+	r.logStep += math.Log((1-accept)/(1-r.target)) / 2
+	r.target = accept
 }
 
 // Step returns the step size.

@@ -5,9 +5,9 @@ import (
 	"math"
 )
 
-// DualAverage steers a step size to a target acceptance, by Nesterov's dual averaging with the
+// dualAverage steers a step size to a target acceptance, by Nesterov's dual averaging with the
 // constants of Hoffman and Gelman (2014).
-type DualAverage struct {
+type dualAverage struct {
 	target, centre   float64
 	count, shortfall float64
 	averaged         float64 // of the log step sizes
@@ -19,13 +19,13 @@ const (
 	forgetful = 0.75 // κ
 )
 
-// NewDualAverage starts from the given step size.
-func NewDualAverage(step, targetAccept float64) DualAverage {
-	return DualAverage{target: targetAccept, centre: math.Log(step), averaged: math.Log(step)}
+// newDualAverage starts from the given step size.
+func newDualAverage(step, targetAccept float64) dualAverage {
+	return dualAverage{target: targetAccept, centre: math.Log(step), averaged: math.Log(step)}
 }
 
-// Update takes the acceptance of a transition and returns the step size for the next.
-func (d *DualAverage) Update(accept float64) float64 {
+// update takes the acceptance of a transition and returns the step size for the next.
+func (d *dualAverage) update(accept float64) float64 {
 	d.count++
 	d.shortfall += (d.target - accept - d.shortfall) / (d.count + delay)
 	logStep := d.centre - math.Sqrt(d.count)/shrinkage*d.shortfall
@@ -34,16 +34,17 @@ func (d *DualAverage) Update(accept float64) float64 {
 	return math.Exp(logStep)
 }
 
-// Final returns the step size to sample with.
-func (d *DualAverage) Final() float64 { return math.Exp(d.averaged) }
+// final returns the step size to sample with.
+func (d *dualAverage) final() float64 { return math.Exp(d.averaged) }
 
 // maxLogStep keeps steps finite and positive on targets that accept everything or nothing.
 const maxLogStep = 100
 
-// searchStep doubles or halves step until one leapfrog step from p crosses an acceptance of one half.
-// It returns the last size that was accepted and the number of evaluations.
-func (h *System) searchStep(ctx context.Context, s *State, p *Point, step float64) (float64, int) {
-	evaluations := 0
+// searchStep doubles or halves a step until one leapfrog step from p crosses an acceptance of one half.
+// It starts from 1, which suits a good metric: from an old, tiny step far from the mode, it would see only
+// rounding errors. It returns the last size that was accepted and the number of evaluations.
+func (h *System) searchStep(ctx context.Context, s *State, p *Point) (float64, int) {
+	step, evaluations := 1.0, 0
 	accepted := func(step float64) bool {
 		h.Launch(s, p)
 		before := s.Energy

@@ -20,8 +20,9 @@ const (
 )
 
 const (
-	autoDenseDim = 32   // the most dimensions for which Auto is dense
-	maxDenseDim  = 1000 // beyond it, one update of a dense metric takes many seconds
+	autoDenseDim   = 64    // the most dimensions for which Auto is dense
+	autoLowRankDim = 10000 // and for which it has a correction of low rank, whose history takes 4 kB for each
+	maxDenseDim    = 1000  // beyond it, one update of a dense metric takes many seconds
 )
 
 // Tuning converts from mcmc.Tuning, which documents it.
@@ -52,17 +53,17 @@ func (t Tuning) check(dim int) error {
 }
 
 // firstMetric returns the metric that the chain starts with.
-func (t Tuning) firstMetric(dim int) (metric, error) {
+func (t Tuning) firstMetric(dim int) (factor, error) {
 	scales := identity(dim)
 	if t.InverseMetric == nil {
 		return scales, nil
 	}
 	if _, isDiagonal := t.InverseMetric.(mat.Diagonal); !isDiagonal && t.Metric != Diagonal {
-		factor, ok := lowerFactor(t.InverseMetric)
+		lower, ok := lowerFactor(t.InverseMetric)
 		if !ok {
 			return nil, fault.Input("InverseMetric is not positive definite: give a covariance matrix, or nil")
 		}
-		return newDense(factor), nil
+		return newDense(lower), nil
 	}
 	for i := range scales {
 		variance := t.InverseMetric.At(i, i)
