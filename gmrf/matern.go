@@ -1,0 +1,221 @@
+package gmrf
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/james-bowman/sparse"
+
+	"github.com/latentgo/latent/internal/csr"
+	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/mesh"
+	"github.com/latentgo/latent/prior"
+)
+
+// Matern is a stationary field on a mesh, with the precision τ²(κ⁴C + 2κ²G + GC⁻¹G), where C is the lumped mass and G the
+// stiffness matrix (Lindgren, Rue and Lindström, 2011). It reports sd and range, at which the correlation is about 0.14.
+// Its values are those at the mesh's nodes, labelled from 1.
+//
+// On Points it has smoothness 1, range = √8/κ and sd² = 1/(4πκ²τ²).
+// On Values or Dates it has one dimension, smoothness 3/2, range = √12/κ and sd² = 1/(4κ³τ²).
+type Matern struct {
+	// Mesh is the mesh for Points. Nil means the one that mesh.Build makes from them with MeshOptions.
+	Mesh        *mesh.Mesh
+	MeshOptions mesh.Options
+	// Line is the mesh in one dimension. Nil means Knots even nodes across the data, by default 200,
+	// and ever wider intervals as far again on each side.
+	Line  *mesh.Line
+	Knots int
+	// Calendar is the unit of Dates, and so of the range. A Line counts them from the start of 1970.
+	Calendar Calendar
+	// Scale is the prior of sd, with the default of IID.
+	Scale prior.Prior
+	// Range is the prior of the range. Nil means a penalised-complexity prior whose median is a fifth of
+	// the diagonal of the box around the data.
+	Range prior.Prior
+}
+
+// Compile implements Field.
+func (f Matern) Compile(ctx context.Context, data Data) (*Structure, error) {
+	sd, err := data.scale(f.Scale)
+	if err != nil {
+		return nil, err
+	}
+	planar, shaped := f.Mesh != nil || len(data.Points) > 0, !reflect.ValueOf(f.MeshOptions).IsZero()
+	switch {
+	case planar && (f.Line != nil || f.Knots != 0 || f.Calendar != Auto):
+		return nil, fault.Input("Line, Knots and Calendar are for one dimension, and this field has two")
+	case shaped && (!planar || f.Mesh != nil):
+		return nil, fault.Input("MeshOptions shape the default mesh of Points, which this field does not use")
+	}
+	compile := f.onLine
+	if planar {
+		compile = f.onMesh
+	}
+	s, err := compile(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	s.Hypers = append([]prior.Hyper{sd}, s.Hypers...)
+	s.Label = func(i int) string { return fmt.Sprint(i + 1) }
+	return s, nil
+}
+
+func (f Matern) onMesh(ctx context.Context, data Data) (s *Structure, err error) {
+	m := f.Mesh
+	if m == nil {
+		if m, err = mesh.Build(ctx, data.Points, f.MeshOptions); err != nil {
+			return nil, err
+		}
+	}
+	if m.Len() == 0 {
+		return nil, fault.Input("its Mesh is empty")
+	}
+	s = maternStructure(2, m.Mass(), m.Stiffness(), data.Threads)
+	s.Name = fmt.Sprintf("matern on %d nodes", m.Len())
+	s.Locate = func(ctx context.Context, at Locations) (*sparse.CSR, error) {
+		if len(at.Points) == 0 {
+			return at.selectNodes(m.Len())
+		}
+		locations, err := m.LocateAll(ctx, at.Points)
+		return interpolation(locations, m.Len()), err
+	}
+	s.describe = func() Description { return Description{Kind: "matern", Nodes: m.Nodes(), Triangles: m.Triangles()} }
+	extent := diagonal(m.Bounds())
+	if len(data.Points) > 0 {
+		locations, err := m.LocateAll(ctx, data.Points)
+		if err != nil {
+			return nil, err
+		}
+		s.design, s.Notes = interpolation(locations, m.Len()), rangeNotes(m.Coverage(locations), mesh.DegreesNote(data.Points))
+		if own := diagonal(mesh.BoundsOf(data.Points)); own > 0 {
+			extent = own
+		}
+	}
+	s.Hypers = []prior.Hyper{hyper("range", prior.Positive, f.Range, prior.PCRange(extent/5, 0.5))}
+	return s, nil
+}
+
+func diagonal(b mesh.Box) float64 { return math.Hypot(b.Max.X-b.Min.X, b.Max.Y-b.Min.Y) }
+
+func (l Locations) selectNodes(n int) (*sparse.CSR, error) {
+	if len(l.Index) != l.Len() {
+		return nil, fault.Input("this field takes points, not %s", l.kind())
+	}
+	return l.selectIndex(n)
+}
+
+func interpolation(locations []mesh.Location, nodes int) *sparse.CSR {
+	b := csr.NewBuilder(len(locations), nodes, 3*len(locations))
+	for _, l := range locations {
+		for k, node := range l.Nodes {
+			b.Add(node, l.Weights[k])
+		}
+		b.EndRow()
+	}
+	return b.Matrix()
+}
+
+func rangeNotes(coverage mesh.Coverage, always string) func([]float64) []string {
+	return func(working []float64) []string {
+		notes := coverage.Advice(math.Exp(working[1]))
+		if always != "" {
+			notes = append(notes, always)
+		}
+		return notes
+	}
+}
+
+func (f Matern) onLine(_ context.Context, data Data) (*Structure, error) {
+	axis, extent, err := f.layOutLine(data)
+	if err != nil {
+		return nil, err
+	}
+	line, err := mesh.NewLine(axis.Knots)
+	if err != nil {
+		return nil, err
+	}
+	s := maternStructure(1, line.Mass(), line.Stiffness(), data.Threads)
+	s.Name, s.Locate = "matern on "+axis.String(), axis.locate
+	s.Hypers = []prior.Hyper{hyper("range", prior.Positive, f.Range, prior.PCRange1D(extent/5, 0.5))}
+	s.describe = func() Description { return Description{Kind: "matern", Axis: axis} }
+	places, err := axis.places(data.Locations)
+	if err != nil {
+		return nil, err
+	}
+	locations, err := line.LocateAll(places)
+	if err != nil {
+		return nil, err
+	}
+	coverage := line.Coverage(locations)
+	s.Notes = func(working []float64) (notes []string) {
+		found := math.Exp(working[1])
+		if coverage.Edge > found/3 {
+			notes = append(notes, fmt.Sprintf("the mesh is too coarse: its knots are about %.3g apart, and the range is about %.3g; give it more knots", coverage.Edge, found))
+		}
+		if coverage.Margin < found/2 {
+			notes = append(notes, fmt.Sprintf("the mesh is too tight: it ends about %.3g beyond the data, and the range is about %.3g; give it a longer line", coverage.Margin, found))
+		}
+		return notes
+	}
+	return s, nil
+}
+
+// layOutLine returns the nodes in one dimension, and the span of the data.
+func (f Matern) layOutLine(data Data) (a *Axis, extent float64, err error) {
+	switch {
+	case data.axis != nil:
+		return data.axis, data.axis.span(), nil
+	case f.Line != nil && (f.Knots != 0 || f.Line.Len() == 0):
+		return nil, 0, fault.Input("give it either a Line from mesh.NewLine or a number of Knots")
+	case len(data.Index) > 0 || data.Len() == 0 && f.Line == nil:
+		return nil, 0, fault.Input("it needs Points, or Values or Dates for one dimension")
+	}
+	if err := checkKnots(f.Knots); err != nil {
+		return nil, 0, err
+	}
+	a, places := &Axis{Calendar: f.Calendar}, []float64{0}
+	if data.Len() > 0 {
+		if a, places, err = (layout{calendar: f.Calendar}).survey(data.Locations); err != nil {
+			return nil, 0, err
+		}
+	}
+	extent = places[len(places)-1] - places[0]
+	switch {
+	case f.Line != nil:
+		a.Knots = f.Line.Nodes()
+	case extent == 0:
+		return nil, 0, fault.Input("it needs at least 2 distinct values")
+	default:
+		a.Knots = defaultLine(places[0], extent, f.Knots)
+	}
+	if a.N = len(a.Knots); extent == 0 {
+		extent = a.span()
+	}
+	return a, extent, nil
+}
+
+func defaultLine(first, extent float64, knots int) []float64 {
+	if knots == 0 {
+		knots = 200
+	}
+	step := extent / float64(knots-1)
+	var margin, nodes []float64
+	for reach, gap := 0.0, step; reach < extent; gap *= 1.05 {
+		reach += gap
+		margin = append(margin, reach)
+	}
+	for _, reach := range slices.Backward(margin) {
+		nodes = append(nodes, first-reach)
+	}
+	for i := range knots {
+		nodes = append(nodes, first+float64(i)*step)
+	}
+	for _, reach := range margin {
+		nodes = append(nodes, first+extent+reach)
+	}
+	return nodes
+}
