@@ -38,7 +38,7 @@ type shiftedLogDet struct {
 func newShiftedLogDet(stiffness *sparse.CSR, mass []float64, threads int) *shiftedLogDet {
 	s := &shiftedLogDet{stiffness: stiffness, mass: mass, spacing: 0.2, threads: threads, known: map[int]float64{}}
 	if len(mass) > 300 {
-		s.spacing = 0.5
+		s.spacing = 1.0 / 3
 	}
 	s.origin = -sumOfLogs(mass) / float64(len(mass))
 	return s
