@@ -6,7 +6,7 @@ import (
 	"github.com/latentgo/latent/internal/special"
 )
 
-type jet = special.Jet
+type jet special.Jet
 
 // slice returns the part of the batch from lo to hi.
 func (b Batch) slice(lo, hi int) Batch {
@@ -31,29 +31,29 @@ func (b *Batch) like(space *[4]scratch) Batch {
 }
 
 func (b *Batch) at(i int) (j jet) {
-	j[0] = b.LogProb[i]
+	j.Value = b.LogProb[i]
 	if b.D1 != nil {
-		j[1] = b.D1[i]
+		j.D1 = b.D1[i]
 	}
 	if b.D2 != nil {
-		j[2] = b.D2[i]
+		j.D2 = b.D2[i]
 	}
 	if b.D3 != nil {
-		j[3] = b.D3[i]
+		j.D3 = b.D3[i]
 	}
 	return j
 }
 
 func (b *Batch) put(i int, j jet) {
-	b.LogProb[i] = j[0]
+	b.LogProb[i] = j.Value
 	if b.D1 != nil {
-		b.D1[i] = j[1]
+		b.D1[i] = j.D1
 	}
 	if b.D2 != nil {
-		b.D2[i] = j[2]
+		b.D2[i] = j.D2
 	}
 	if b.D3 != nil {
-		b.D3[i] = j[3]
+		b.D3[i] = j.D3
 	}
 }
 
@@ -97,21 +97,21 @@ const linearBeyond = 300
 
 // extend moves a jet that was taken at clamp(eta, linearBeyond) on to eta.
 func extend(j jet, eta float64) jet {
-	j[0] += j[1] * (eta - clamp(eta, linearBeyond))
+	j.Value += j.D1 * (eta - clamp(eta, linearBeyond))
 	return j
 }
 
 // compose returns the jet of f(g), where f's is taken at the value of g.
 func compose(f, g jet) jet {
-	if f[1] == 0 { // g may have overflowed
-		return jet{f[0]}
+	if f.D1 == 0 { // g may have overflowed
+		return jet{Value: f.Value}
 	}
-	return jet{f[0], f[1] * g[1], f[2]*g[1]*g[1] + f[1]*g[2], f[3]*g[1]*g[1]*g[1] + 3*f[2]*g[1]*g[2] + f[1]*g[3]}
+	return jet{f.Value, f.D1 * g.D1, f.D2*g.D1*g.D1 + f.D1*g.D2, f.D3*g.D1*g.D1*g.D1 + 3*f.D2*g.D1*g.D2 + f.D1*g.D3}
 }
 
 // times returns the product of two functions up to the second derivative.
 func times(f, g jet) jet {
-	return jet{f[0] * g[0], f[1]*g[0] + f[0]*g[1], f[2]*g[0] + 2*f[1]*g[1] + f[0]*g[2]}
+	return jet{f.Value * g.Value, f.D1*g.Value + f.Value*g.D1, f.D2*g.Value + 2*f.D1*g.D1 + f.Value*g.D2, 0}
 }
 
 // plus returns f + weight·g. A zero weight hides an infinite g.
@@ -119,5 +119,5 @@ func plus(f jet, weight float64, g jet) jet {
 	if weight == 0 {
 		return f
 	}
-	return jet{f[0] + weight*g[0], f[1] + weight*g[1], f[2] + weight*g[2], f[3] + weight*g[3]}
+	return jet{f.Value + weight*g.Value, f.D1 + weight*g.D1, f.D2 + weight*g.D2, f.D3 + weight*g.D3}
 }

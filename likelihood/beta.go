@@ -39,51 +39,40 @@ func (f Beta) Compile() (*Likelihood, error) {
 // betaLaw is a sum of one term for each shape s and its side u of the response, y or 1-y:
 // ½ log(s/phi) - s·log(s/(phi·u)) - Stirling(s) - log u.
 type betaLaw struct {
-	logY, logRest                []float64
-	phi, constant, constantSlope float64
+	logY, logRest                        []float64
+	logPhi, phi, constant, constantSlope float64
 }
 
 func (l *betaLaw) set(working []float64) {
-	l.phi = math.Exp(working[0])
+	l.logPhi, l.phi = working[0], math.Exp(working[0])
 	stirling := special.StirlingJet(l.phi)
-	l.constant, l.constantSlope = working[0]/2-special.LogSqrt2Pi+stirling[0], 0.5+stirling[1]
+	l.constant, l.constantSlope = working[0]/2-special.LogSqrt2Pi+stirling.Value, 0.5+stirling.D1
 }
 
-// logChances returns log p and log(1-p) from the results of chances.
-func logChances(eta, tail float64) (logP, logQ float64) {
-	eta = clamp(eta, linearBeyond)
-	return logitLogProb(1, 0, eta, tail), logitLogProb(0, 1, eta, tail)
-}
-
-// betaTerm returns one shape's term and its derivatives in log p. It includes +s, which makes them vanish together
-// near the peak; the two shapes' sum, phi, does not depend on η.
-func betaTerm(shape, logP, logSide float64) jet {
-	stirling, gap := special.StirlingJet(shape), logSide-logP
-	return jet{logP/2 + shape*gap - stirling[0], 0.5 + shape*gap - stirling[1], shape*(gap-1) - stirling[2], shape*(gap-2) - stirling[3]}
+// term returns one shape's term and its derivatives in log p. They leave out the derivatives of -s, since the
+// two shapes' sum does not depend on η.
+func (l *betaLaw) term(p, logP, logSide float64, slopes bool) jet {
+	stirling, shape, gap := special.StirlingOfLog.Jet(l.logPhi+logP, slopes), l.phi*p, logSide-logP
+	return jet{logP/2 + shape*gap - stirling.Value, 0.5 + shape*gap - stirling.D1, shape*(gap-1) - stirling.D2, shape*(gap-2) - stirling.D3}
 }
 
 func (l *betaLaw) eval(first int, eta []float64, out Batch) {
-	var tail, p, q scratch
-	chances(eta, &tail, &p, &q)
+	var c chances
+	c.set(eta)
 	for i, x := range eta {
-		logY, logRest, a, b := l.logY[first+i], l.logRest[first+i], l.phi*p[i], l.phi*q[i]
-		logP, logQ := logChances(x, tail[i])
-		if out.D1 == nil && math.Abs(x) <= linearBeyond {
-			out.LogProb[i] = (logP+logQ)/2 + a*(logY-logP) + b*(logRest-logQ) - special.Stirling(a) - special.Stirling(b)
-		} else {
-			out.put(i, extend(overShapes(betaTerm(a, logP, logY), betaTerm(b, logQ, logRest), p[i], q[i]), x))
-		}
-		out.LogProb[i] += l.constant - logY - logRest
+		logY, logRest, slopes := l.logY[first+i], l.logRest[first+i], out.D1 != nil || math.Abs(x) > linearBeyond
+		j := c.combine(i, l.term(c.p[i], c.logP[i], logY, slopes), l.term(c.q[i], c.logQ[i], logRest, slopes))
+		j.Value += l.constant - logY - logRest
+		out.put(i, extend(j, x))
 	}
 }
 
 func (l *betaLaw) evalHyper(_, first int, eta []float64, out Batch) {
-	var tail, p, q scratch
-	chances(eta, &tail, &p, &q)
-	for i, x := range eta {
-		logP, logQ := logChances(x, tail[i])
-		f, g := betaTerm(l.phi*p[i], logP, l.logY[first+i]), betaTerm(l.phi*q[i], logQ, l.logRest[first+i])
-		out.put(i, overShapes(slopeOf(f), slopeOf(g), p[i], q[i]))
+	var c chances
+	c.set(eta)
+	for i := range eta {
+		f, g := l.term(c.p[i], c.logP[i], l.logY[first+i], true), l.term(c.q[i], c.logQ[i], l.logRest[first+i], true)
+		out.put(i, c.combine(i, slopeOf(f), slopeOf(g)))
 		out.LogProb[i] += l.constantSlope - 1
 	}
 }
@@ -99,14 +88,4 @@ func (l *betaLaw) cdf(row int, eta float64) (below, upTo float64) {
 	a, b := shapes(l.phi, eta)
 	p, _ := special.BetaCDF(a, b, l.logY[row]-l.logRest[row])
 	return p, p
-}
-
-func shapes(phi, eta float64) (a, b float64) {
-	eta = clamp(eta, linearBeyond)
-	return phi * special.Logistic(eta), phi * special.Logistic(-eta)
-}
-
-func drawBeta(phi, eta float64, rng *rand.Rand) float64 {
-	a, b := shapes(phi, eta)
-	return special.Logistic(drawLogGamma(a, rng) - drawLogGamma(b, rng))
 }

@@ -44,42 +44,35 @@ func (f BetaBinomial) Compile() (*Likelihood, error) {
 type betaBinomialLaw struct {
 	trials
 	logFactorials []float64
-	phi           float64
+	logPhi, phi   float64
 	multisets     // of the trials
 }
 
-func (l *betaBinomialLaw) set(working []float64) { l.phi = math.Exp(min(working[0], largestLogSize)) }
-func (l *betaBinomialLaw) cache()                { l.multisets.update(l.phi) }
-
-// chances sets p and q to the logistic function of ±clamp(η, linearBeyond).
-func chances(eta []float64, tail, p, q *scratch) {
-	for i, x := range eta {
-		tail[i] = clamp(x, linearBeyond)
-	}
-	kernel.Logistic(tail[:], p[:], q[:], tail[:len(eta)])
+func (l *betaBinomialLaw) set(working []float64) {
+	l.logPhi = min(working[0], largestLogSize)
+	l.phi = math.Exp(l.logPhi)
 }
 
-// overShapes returns the jet in η of f + g, given f's in log(p·phi) and g's in log(q·phi).
-func overShapes(f, g jet, p, q float64) jet {
-	bend := -p * q
-	return jet{
-		f[0] + g[0],
-		f[1]*q - g[1]*p,
-		f[2]*q*q + g[2]*p*p + (f[1]+g[1])*bend,
-		f[3]*q*q*q - g[3]*p*p*p + (3*(f[2]*q-g[2]*p)+(f[1]+g[1])*(q-p))*bend,
-	}
+func (l *betaBinomialLaw) cache() { l.multisets.update(l.phi) }
+
+// risings holds what the rising factorials of a block of rows need.
+type risings struct {
+	chances
+	growthA, growthB scratch
 }
 
-// slopeOf returns the jet of a function's derivative.
-func slopeOf(j jet) jet { return jet{j[1], j[2], j[3]} }
-
-// logProb is the log probability of y successes at the shapes a and b.
-func (l *betaBinomialLaw) logProb(row int, a, b float64) float64 {
-	y, failures := l.y[row], l.failures[row]
-	if y+failures > largeCount {
-		return largeBetaBinomial(y, failures, a, b)
+func (l *betaBinomialLaw) prepare(r *risings, first int, eta []float64) {
+	r.set(eta)
+	for i := range eta {
+		r.growthA[i], r.growthB[i] = l.y[first+i]/(l.phi*r.p[i]), l.failures[first+i]/(l.phi*r.q[i])
 	}
-	return special.LogRising(a, y) + special.LogRising(b, failures) - l.logFactorials[row] - l.logCount[l.level[row]]
+	kernel.Log1p(r.growthA[:], r.growthA[:len(eta)])
+	kernel.Log1p(r.growthB[:], r.growthB[:len(eta)])
+}
+
+func (l *betaBinomialLaw) terms(r *risings, row, i int, slopes bool) (successes, failures jet) {
+	return logRising(l.phi*r.p[i], l.y[row], l.logPhi+r.logP[i], r.growthA[i], slopes),
+		logRising(l.phi*r.q[i], l.failures[row], l.logPhi+r.logQ[i], r.growthB[i], slopes)
 }
 
 // largeBetaBinomial writes each M as a negative binomial probability. The powers of their common chance cancel.
@@ -90,27 +83,27 @@ func largeBetaBinomial(successes, failures, a, b float64) float64 {
 }
 
 func (l *betaBinomialLaw) eval(first int, eta []float64, out Batch) {
-	var tail, p, q scratch
-	chances(eta, &tail, &p, &q)
+	var r risings
+	l.prepare(&r, first, eta)
 	for i, x := range eta {
-		row, a, b := first+i, l.phi*p[i], l.phi*q[i]
-		var j jet
-		if out.D1 != nil || math.Abs(x) > linearBeyond {
-			j = overShapes(special.LogRisingSlopes(a, l.y[row]), special.LogRisingSlopes(b, l.failures[row]), p[i], q[i])
+		row := first + i
+		f, g := l.terms(&r, row, i, out.D1 != nil || math.Abs(x) > linearBeyond)
+		j := r.combine(i, f, g)
+		j.Value -= l.logFactorials[row] + l.logCount[l.level[row]]
+		if l.y[row]+l.failures[row] > largeCount {
+			j.Value = largeBetaBinomial(l.y[row], l.failures[row], l.phi*r.p[i], l.phi*r.q[i])
 		}
-		j[0] = l.logProb(row, a, b)
 		out.put(i, extend(j, x))
 	}
 }
 
 func (l *betaBinomialLaw) evalHyper(_, first int, eta []float64, out Batch) {
-	var tail, p, q scratch
-	chances(eta, &tail, &p, &q)
+	var r risings
+	l.prepare(&r, first, eta)
 	for i := range eta {
-		row := first + i
-		f, g := special.LogRisingSlopes(l.phi*p[i], l.y[row]), special.LogRisingSlopes(l.phi*q[i], l.failures[row])
-		out.put(i, overShapes(slopeOf(f), slopeOf(g), p[i], q[i]))
-		out.LogProb[i] -= l.slope[l.level[row]]
+		f, g := l.terms(&r, first+i, i, true)
+		out.put(i, r.combine(i, slopeOf(f), slopeOf(g)))
+		out.LogProb[i] -= l.slope[l.level[first+i]]
 	}
 }
 

@@ -56,7 +56,7 @@ func (d *differencer) logProb(row int, eta float64, hypers []float64) float64 {
 func (d *differencer) stencil(row int, eta, step float64, hypers []float64) (j jet, roughness float64) {
 	centre := d.logProb(row, eta, hypers)
 	if step == 0 {
-		return jet{centre}, 0
+		return jet{Value: centre}, 0
 	}
 	var odd, even [4]float64
 	for i := 1; i <= 3; i++ {
@@ -68,7 +68,7 @@ func (d *differencer) stencil(row int, eta, step float64, hypers []float64) (j j
 	fifth, sixth := (5*odd[1]-4*odd[2]+odd[3])/2, 15*even[1]-6*even[2]+even[3]
 	excess := math.Abs(sixth) + math.Abs(fifth)/50 - 2e-14*math.Abs(centre)
 	if math.IsNaN(excess) || math.IsInf(excess, 0) {
-		return jet{centre}, math.Inf(1)
+		return jet{Value: centre}, math.Inf(1)
 	}
 	j = jet{centre, first / step, second / step / step, third / step / step / step}
 	return j, max(0, excess) / (math.Abs(second) + 10*math.Abs(third) + 1e-300)
@@ -98,7 +98,7 @@ func (d *differencer) Eval(first int, eta []float64, out Batch) {
 		switch row := first + i; {
 		case math.IsNaN(d.family.Y[row]):
 		case out.D1 == nil:
-			j[0] = d.logProb(row, x, d.hypers)
+			j.Value = d.logProb(row, x, d.hypers)
 		default:
 			j, _ = d.differentiate(row, x)
 		}
@@ -118,7 +118,7 @@ func (d *differencer) EvalHyper(k, first int, eta []float64, out Batch) {
 				sum = plus(sum, weight/d.steps[k], shifted)
 			}
 		}
-		if math.IsNaN(sum[0]) {
+		if math.IsNaN(sum.Value) {
 			sum = jet{}
 		}
 		out.put(i, sum)

@@ -42,7 +42,7 @@ type gammaLaw struct {
 func (l *gammaLaw) set(working []float64) {
 	l.shape = math.Exp(working[0])
 	stirling := special.StirlingJet(l.shape)
-	l.constant, l.constantSlope = working[0]/2-special.LogSqrt2Pi-stirling[0], 0.5-stirling[1]
+	l.constant, l.constantSlope = working[0]/2-special.LogSqrt2Pi-stirling.Value, 0.5-stirling.D1
 }
 
 func (l *gammaLaw) eval(first int, eta []float64, out Batch) { l.fill(first, eta, out, l.constant, 1) }

@@ -69,8 +69,8 @@ func complement(g jet, rest float64) jet {
 	if odds == 0 {
 		return jet{}
 	}
-	u1, u2, u3 := odds*g[1], odds*g[2], odds*g[3]
-	return jet{0, -u1, -u1*(u1+g[1]) - u2, -u1*(u1+g[1])*(2*u1+g[1]) - 3*u2*(u1+g[1]) - u3}
+	u1, u2, u3 := odds*g.D1, odds*g.D2, odds*g.D3
+	return jet{0, -u1, -u1*(u1+g.D1) - u2, -u1*(u1+g.D1)*(2*u1+g.D1) - 3*u2*(u1+g.D1) - u3}
 }
 
 func (l *hurdleLaw) eval(first int, eta []float64, out Batch) {
@@ -81,7 +81,7 @@ func (l *hurdleLaw) eval(first int, eta []float64, out Batch) {
 	kernel.Log(zero.LogProb, positive[:len(eta)])
 	for i, y := range l.y[first : first+len(eta)] {
 		if y == 0 {
-			out.put(i, jet{l.logZero})
+			out.put(i, jet{Value: l.logZero})
 			continue
 		}
 		if out.D1 != nil {
@@ -95,7 +95,7 @@ func (l *hurdleLaw) evalHyper(k, first int, eta []float64, out Batch) {
 	y := l.y[first : first+len(eta)]
 	if k == l.last {
 		for i := range y {
-			if out.put(i, jet{-l.zero}); y[i] == 0 {
+			if out.put(i, jet{Value: -l.zero}); y[i] == 0 {
 				out.LogProb[i] = l.rest
 			}
 		}
@@ -114,7 +114,7 @@ func (l *hurdleLaw) evalHyper(k, first int, eta []float64, out Batch) {
 		}
 		// The odds of a zero, times the change of ℓ₀. The log odds are ℓ₀ - log(1 - exp ℓ₀).
 		logOdds := plus(zero.at(i), -1, complement(zero.at(i), positive[i]))
-		out.put(i, plus(out.at(i), (1-positive[i])/positive[i], times(compose(jet{1, 1, 1}, logOdds), change.at(i))))
+		out.put(i, plus(out.at(i), (1-positive[i])/positive[i], times(compose(jet{1, 1, 1, 0}, logOdds), change.at(i))))
 	}
 }
 

@@ -62,7 +62,7 @@ func (m *multisets) update(size float64) {
 	for level, next := range m.distinct {
 		ratio := 1.0
 		if next-k > longGap {
-			k, slope = next, special.LogRisingSlopes(size, next)[1]
+			k, slope = next, logRising(size, next, math.Log(size), math.Log1p(next/size), true).D1
 		}
 		for ; k < next; k++ {
 			ratio *= (size + k) / (k + 1)
@@ -78,4 +78,21 @@ func (m *multisets) update(size float64) {
 		}
 		k, m.logCount[level] = next, sum
 	}
+}
+
+// logRising returns log Γ(a+k) - log Γ(a) and its derivatives in log a, given log a and growth = log(1+k/a).
+// Written with Stirling's formula, it stays precise for an a far above k.
+func logRising(a, k, logA, growth float64, slopes bool) jet {
+	if k == 0 {
+		return jet{}
+	}
+	top, bottom := special.StirlingOfLog.Jet(logA+growth, slopes), special.StirlingOfLog.Jet(logA, slopes)
+	value := (a-0.5)*growth + k*(logA+growth-1)
+	if !slopes {
+		return jet{Value: value + top.Value - bottom.Value}
+	}
+	inverse := 1 / (a + k)
+	p, q := a*inverse, k*inverse
+	leading := jet{value, a*growth + q/2, a*(growth-q) - p*q/2, a*(growth-2*q+p*q) - p*q*(q-p)/2}
+	return plus(plus(leading, 1, compose(jet(top), jet{0, p, p * q, p * q * (q - p)})), -1, jet(bottom))
 }

@@ -66,7 +66,7 @@ func (l Link) toChance(eta []float64) {
 func (l Link) logit(eta float64) float64 {
 	switch l {
 	case Probit:
-		return special.LogNormalCDF(eta)[0] - special.LogNormalCDF(-eta)[0]
+		return special.LogNormalCDF(eta).Value - special.LogNormalCDF(-eta).Value
 	case CLogLog:
 		if eta < -linearBeyond {
 			return eta

@@ -42,16 +42,7 @@ func (l *poissonLaw) eval(first int, eta []float64, out Batch) {
 	n := len(eta)
 	y, logFactorial, mean := l.y[first:][:n], l.logFactorial[first:][:n], out.LogProb[:n]
 	kernel.Exp(mean, eta)
-	if out.D1 != nil {
-		d1 := out.D1[:n]
-		for i, m := range mean {
-			d1[i] = y[i] - m
-		}
-		for i := range out.D2 {
-			out.D2[i] = -mean[i]
-		}
-		copy(out.D3, out.D2)
-	}
+	poissonSlopes(y, mean, out)
 	for i, x := range eta {
 		mean[i] = y[i]*x - mean[i] - logFactorial[i]
 	}
@@ -59,6 +50,17 @@ func (l *poissonLaw) eval(first int, eta []float64, out Batch) {
 		d := eta[row-first] - l.logY[row]
 		out.LogProb[row-first] = l.peak[row] + l.y[row]*(d-math.Expm1(d))
 	}
+}
+
+// poissonSlopes fills in the derivatives of y·η - mean, for a mean that is proportional to exp(η).
+func poissonSlopes(y, mean []float64, out Batch) {
+	for i := range out.D1 {
+		out.D1[i] = y[i] - mean[i]
+	}
+	for i := range out.D2 {
+		out.D2[i] = -mean[i]
+	}
+	copy(out.D3, out.D2)
 }
 
 func (*poissonLaw) meanForm() (MeanForm, float64) { return MeanExp, 1 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/latentgo/latent/internal/special"
 )
 
@@ -25,7 +27,7 @@ func TestHugeCounts(t *testing.T) {
 	} {
 		l := compile(t, c.family)
 		t.Run(l.Name, func(t *testing.T) {
-			peak := evaluate(l, c.working, -1, c.eta, 4).at(0)
+			peak := evaluate(l, c.working, -1, c.eta, 4).at(0).orders()
 			near(t, "the peak", peak[0], -math.Log(2*math.Pi*c.variance)/2, 1e-9)
 			for step := 1e-6; step < 5e-5; step *= 1.7 {
 				d := (c.eta + step) - c.eta
@@ -92,7 +94,7 @@ func TestCustomFindsItsStep(t *testing.T) {
 			got, want := evaluate(compile(t, s.family(y)), working, -1, 0, 4), evaluate(compile(t, StudentT{Y: y}), working, -1, 0, 4)
 			for row := range y {
 				for order, unit := range []float64{1, 1e-3, 1e-6, 1e-9} {
-					near(t, "a derivative", got.at(row)[order]*unit, want.at(row)[order]*unit, 1e-5)
+					near(t, "a derivative", got.at(row).orders()[order]*unit, want.at(row).orders()[order]*unit, 1e-5)
 				}
 			}
 		}
@@ -105,4 +107,39 @@ func TestCensoring(t *testing.T) {
 	below, upTo := predictorOf(l, working).CDF(0, -1)
 	near(t, "the censored row", evaluate(l, working, -1, -1, 1).LogProb[0], math.Log(1-below), 1e-14)
 	near(t, "its upper bound", upTo, 1, 0)
+}
+
+func TestLogRising(t *testing.T) {
+	for _, a := range []float64{1e-9, 0.4, 9.5, 300, 1e9, 2e17} {
+		for _, k := range []float64{0, 1, 17, 500} {
+			var want jet
+			for j := range int(k) {
+				s := a / (a + float64(j))
+				want = plus(want, 1, jet{math.Log(a + float64(j)), s, s * (1 - s), s * (1 - s) * (1 - 2*s)})
+			}
+			for order, got := range logRising(a, k, math.Log(a), math.Log1p(k/a), true).orders() {
+				near(t, fmt.Sprint("order ", order, " at ", a, k), got, want.orders()[order], 1e-11)
+			}
+		}
+	}
+}
+
+func TestTweedieInterpolatesManyRows(t *testing.T) {
+	y := floats.LogSpan(make([]float64, 6000), 0.1, 10)
+	many := compile(t, Tweedie{Y: y})
+	for _, working := range [][]float64{{0, -3}, {-2, -1}, {1, 0}, {-6, 0}, {0, 3}} {
+		for k := -1; k < 2; k++ {
+			got := evaluate(many, working, k, 0.2, 1).LogProb
+			for row := 0; row < len(y); row += 97 {
+				near(t, fmt.Sprint(working, k), got[row], evaluate(compile(t, Tweedie{Y: y[row : row+1]}), working, k, 0.2, 1).LogProb[0], 1e-10)
+			}
+		}
+	}
+}
+
+func TestPointPattern(t *testing.T) {
+	l := compile(t, PointPattern{Weight: []float64{0, 0, 0, 1.5, 4.5, math.NaN()}})
+	checkDerivatives(t, l, nil, 0.3)
+	near(t, "the log-likelihood", floats.Sum(evaluate(l, nil, -1, 0.3, 1).LogProb), 3*0.3-6*math.Exp(0.3), 1e-14)
+	near(t, "the guess", l.Guess[0], math.Log(0.5), 1e-14)
 }

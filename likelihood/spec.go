@@ -17,7 +17,7 @@ type Spec struct {
 }
 
 // Columns holds the rows that a Spec lacks. A family ignores the columns that it does not have, and
-// if no row has a response then Y alone is enough.
+// if no row has a response then Y alone is enough. A point pattern takes Y as its weights.
 type Columns struct {
 	Y, Trials, KnownSD, Event []float64
 	// Parts holds the columns of each part of a stack. A part may have no rows.
@@ -49,6 +49,8 @@ func (s Spec) Family(c Columns) (Family, error) {
 		return LogNormal{Y: c.Y}, nil
 	case "negbinomial":
 		return NegativeBinomial{Y: c.Y}, nil
+	case "point_pattern":
+		return PointPattern{Weight: c.Y}, nil
 	case "poisson":
 		return Poisson{Y: c.Y}, nil
 	case "stochvol":

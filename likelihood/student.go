@@ -51,8 +51,8 @@ func (l *studentLaw) set(working []float64) {
 	l.rate = 1 / (l.scale * math.Sqrt(l.df))
 	upper, lower := special.StirlingJet((l.df+1)/2), special.StirlingJet(l.df/2)
 	growth, share := l.df/2*math.Log1p(1/l.df), l.df/(l.df+1)
-	l.constant = growth - 0.5 + upper[0] - lower[0] - special.LogSqrt2Pi - working[0]
-	l.constantSlope = growth + share*(upper[1]-0.5) - lower[1]
+	l.constant = growth - 0.5 + upper.Value - lower.Value - special.LogSqrt2Pi - working[0]
+	l.constantSlope = growth + share*(upper.D1-0.5) - lower.D1
 }
 
 // logTerms sets dst to log(1+z²).
@@ -92,11 +92,11 @@ func (l *studentLaw) evalHyper(k, first int, eta []float64, out Batch) {
 	for i, x := range eta {
 		r := y[i] - x
 		d1, d2, d3 := l.slopes(r)
-		stretch := jet{r * d1, r*d2 - d1, r*d3 - 2*d2} // the derivative in -log rate
+		stretch := jet{r * d1, r*d2 - d1, r*d3 - 2*d2, 0} // the derivative in -log rate
 		if k == 0 {
-			out.put(i, plus(jet{-1}, 1, stretch))
+			out.put(i, plus(jet{Value: -1}, 1, stretch))
 		} else {
-			out.put(i, plus(jet{l.constantSlope - l.df/2*out.LogProb[i], share * d1, share * d2}, 0.5, stretch))
+			out.put(i, plus(jet{l.constantSlope - l.df/2*out.LogProb[i], share * d1, share * d2, 0}, 0.5, stretch))
 		}
 	}
 }

@@ -29,14 +29,20 @@ func (f Tweedie) Compile() (*Likelihood, error) {
 	}
 	logY, mean := data.logs(), cmp.Or(data.average(data.at), 1)
 	positives := rowsWhere(len(logY), func(row int) bool { return data.y[row] > 0 })
+	least, most := math.Inf(1), math.Inf(-1)
+	for _, row := range positives {
+		least, most = min(least, logY[row]), max(most, logY[row])
+	}
 	return model{
 		spec: Spec{Name: "tweedie"}, responses: data, logConcave: true,
 		hypers: []prior.Hyper{
 			hyper("dispersion", prior.Positive, f.Dispersion, prior.LogNormal(math.Log(mean)/2, 5)),
 			hyper("power", prior.Exponent, f.Power, prior.Uniform(1.01, 1.99)),
 		},
-		guess:  func(row int) float64 { return math.Log(data.y[row] + mean/4) },
-		newLaw: func() law { return &tweedieLaw{y: data.y, logY: logY, positives: positives} },
+		guess: func(row int) float64 { return math.Log(data.y[row] + mean/4) },
+		newLaw: func() law {
+			return &tweedieLaw{y: data.y, logY: logY, positives: positives, leastLogY: least, mostLogY: most}
+		},
 	}.compile()
 }
 
@@ -44,13 +50,14 @@ func (f Tweedie) Compile() (*Likelihood, error) {
 // number is count = e^(sη)/(s·dispersion), each has the shape s/r, and y in units of their scale is
 // size = y·e^(-rη)/(r·dispersion). The log density is a row's constant - count - size.
 type tweedieLaw struct {
-	y, logY           []float64
-	positives         []int
-	r, s              float64
-	logCount, logSize float64 // at η = 0 and y = 1
-	series            tweedieSeries
-	constants         [3][]float64 // for each row, and their derivatives in the two hyperparameters
-	ceiling           []float64    // each row's largest log density, which rounding must not exceed when the dispersion is tiny
+	y, logY             []float64
+	positives           []int
+	leastLogY, mostLogY float64 // among the positives
+	r, s                float64
+	logCount, logSize   float64 // at η = 0 and y = 1
+	series              tweedieSeries
+	constants           [3][]float64 // for each row, and their derivatives in the two hyperparameters
+	ceiling             []float64    // each row's largest log density, which rounding must not exceed when the dispersion is tiny
 }
 
 func (l *tweedieLaw) set(working []float64) {
@@ -66,12 +73,15 @@ func (l *tweedieLaw) cache() {
 			l.constants[k] = make([]float64, len(l.y))
 		}
 	}
-	l.series.reset(l.s / l.r)
+	l.series.reset(l.s/l.r, l.s*l.leastLogY+l.logCount, l.s*l.mostLogY+l.logCount, len(l.positives))
+	peaks := l.constants[0] // count + size at η = log y, where their sum is least
+	for row, logY := range l.logY {
+		peaks[row] = l.s*logY + l.logCount
+	}
+	kernel.Exp(peaks, peaks)
 	for _, row := range l.positives {
-		logY := l.logY[row]
-		logPeak := l.s*logY + l.logCount // the count at η = log y
-		sum, byPeak, byShape := l.series.sum(logPeak)
-		peak := math.Exp(logPeak) / l.r // count + size there
+		logY, peak := l.logY[row], peaks[row]/l.r
+		sum, byPeak, byShape := l.series.at(l.s*logY + l.logCount)
 		l.ceiling[row], l.constants[0][row] = sum-logY, sum-logY+peak
 		l.constants[1][row] = -byPeak - peak
 		l.constants[2][row] = (byPeak+peak)*l.r*(1-l.s*logY) - byShape - peak*l.s
@@ -121,8 +131,8 @@ func (l *tweedieLaw) evalHyper(k, first int, eta []float64, out Batch) {
 	}
 	r, s := l.r, l.s
 	for i, x := range eta {
-		j := plus(jet{l.constants[2][first+i]}, r*count[i], jet{s*x - 1, s * s * x, s * s * (s*x + 1)})
-		out.put(i, plus(j, s*size[i], jet{r*x + 1, -r * r * x, r * r * (r*x - 1)}))
+		j := plus(jet{Value: l.constants[2][first+i]}, r*count[i], jet{s*x - 1, s * s * x, s * s * (s*x + 1), 0})
+		out.put(i, plus(j, s*size[i], jet{r*x + 1, -r * r * x, r * r * (r*x - 1), 0}))
 	}
 }
 

@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"math"
+	"slices"
 
 	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/special"
@@ -12,8 +13,10 @@ import (
 //
 //	-(1+α)(j log(j/m) + m - j) - Stirling(j) - Stirling(jα) + ½ log α - log 2π.
 type tweedieSeries struct {
-	shape, logFactor float64
-	terms            []tweedieTerm // by j, filled as they are needed
+	shape, logFactor  float64
+	terms             []tweedieTerm // by j, filled as they are needed
+	pieces            []special.Piece
+	lo, piecesPerUnit float64
 }
 
 // tweedieTerm holds what does not depend on m.
@@ -24,13 +27,38 @@ type tweedieTerm struct {
 
 const keptTerms = 4096
 
-func (t *tweedieSeries) reset(shape float64) {
+// reset prepares for a number of sums with log m between lo and hi. If they are many it interpolates the sum,
+// which as a function of log m has no singularity within π/(1+α) of the real line.
+func (t *tweedieSeries) reset(shape, lo, hi float64, sums int) {
 	t.shape, t.logFactor = shape, math.Log(shape)/2-2*special.LogSqrt2Pi
+	t.pieces, t.lo, t.piecesPerUnit = t.pieces[:0], lo, 3*(1+shape)
+	pieces := math.Floor((hi-lo)*t.piecesPerUnit) + 1
+	if !(pieces > 0 && 2*special.PieceNodes*pieces < float64(sums)) {
+		return
+	}
+	t.pieces = slices.Grow(t.pieces, int(pieces))[:int(pieces)]
+	for i := range t.pieces {
+		t.pieces[i].Fit(func(logM float64) (j special.Jet) {
+			j.Value, j.D1, j.D2 = t.sum(logM)
+			return j
+		}, lo+float64(i)/t.piecesPerUnit, 1/t.piecesPerUnit)
+	}
+}
+
+// at returns what sum does.
+func (t *tweedieSeries) at(logM float64) (value, byPeak, byShape float64) {
+	if len(t.pieces) == 0 {
+		return t.sum(logM)
+	}
+	position := (logM - t.lo) * t.piecesPerUnit
+	i := min(int(position), len(t.pieces)-1)
+	j := t.pieces[i].At(2*(position-float64(i)) - 1)
+	return j.Value, j.D1, j.D2
 }
 
 func (t *tweedieSeries) compute(j float64) tweedieTerm {
 	stirling := special.StirlingJet(j * t.shape)
-	return tweedieTerm{t.shape, math.Log(j), special.Stirling(j) + stirling[0], stirling[1]}
+	return tweedieTerm{t.shape, math.Log(j), special.Stirling(j) + stirling.Value, stirling.D1}
 }
 
 // term returns term j's deviance j log(j/m) + m - j, and the parts that do not depend on m.

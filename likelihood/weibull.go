@@ -61,13 +61,7 @@ func (l *weibullLaw) hazards(logY, eta, dst []float64) []float64 {
 func (l *weibullLaw) eval(first int, eta []float64, out Batch) {
 	logY, event := l.logY[first:][:len(eta)], l.event[first:][:len(eta)]
 	hazard := l.hazards(logY, eta, out.LogProb[:len(eta)])
-	for i := range out.D1 {
-		out.D1[i] = event[i] - hazard[i]
-	}
-	for i := range out.D2 {
-		out.D2[i] = -hazard[i]
-	}
-	copy(out.D3, out.D2)
+	poissonSlopes(event, hazard, out)
 	for i, x := range eta {
 		hazard[i] = event[i]*(l.logShape+(l.shape-1)*logY[i]+x) - hazard[i]
 	}
@@ -77,7 +71,7 @@ func (l *weibullLaw) evalHyper(_, first int, eta []float64, out Batch) {
 	logY, event := l.logY[first:], l.event[first:]
 	for i, hazard := range l.hazards(logY, eta, out.LogProb) {
 		power := l.shape * logY[i]
-		out.put(i, plus(jet{event[i] * (1 + power)}, -power, jet{hazard, hazard, hazard}))
+		out.put(i, plus(jet{Value: event[i] * (1 + power)}, -power, jet{hazard, hazard, hazard, 0}))
 	}
 }
 

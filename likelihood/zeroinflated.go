@@ -81,9 +81,9 @@ func (l *inflatedLaw) evalHyper(k, first int, eta []float64, out Batch) {
 	kernel.Logistic(tail[:], p[:], q[:], l.odds(zeros, first, counts.LogProb, &tail))
 	for j, row := range zeros {
 		i := row - first
-		share := compose(jet{p[j], p[j] * q[j], p[j] * q[j] * (q[j] - p[j])}, counts.at(i))
+		share := compose(jet{p[j], p[j] * q[j], p[j] * q[j] * (q[j] - p[j]), 0}, counts.at(i))
 		if k == l.last {
-			out.put(i, plus(jet{l.rest}, -1, share))
+			out.put(i, plus(jet{Value: l.rest}, -1, share))
 		} else {
 			out.put(i, times(share, out.at(i)))
 		}

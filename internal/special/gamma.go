@@ -2,9 +2,6 @@ package special
 
 import "math"
 
-// Jet is a function's value and its first three derivatives.
-type Jet [4]float64
-
 // LogGamma returns log Γ(x) for x > 0.
 func LogGamma(x float64) float64 {
 	value, _ := math.Lgamma(x)
@@ -46,58 +43,20 @@ func Stirling(x float64) float64 {
 
 // StirlingJet returns Stirling(x) and its derivatives in log x.
 func StirlingJet(x float64) Jet {
-	u, sums := x, Jet{}
+	u := x
+	var sum, squares, cubes float64
 	for ; u < asymptotic; u++ {
-		sums.addPowers(x / u)
+		share := x / u
+		sum, squares, cubes = sum+share, squares+share*share, cubes+share*share*share
 	}
 	first, second, third := polygammaSeries(u)
 	if u != x {
 		ratio := x / u
-		first = ratio*first - x*math.Log(ratio) - sums[1]
-		second = ratio*ratio*(second+u) - x + sums[2]
-		third = ratio*ratio*ratio*(third-u) + x - 2*sums[3]
+		first = ratio*first - x*math.Log(ratio) - sum
+		second = ratio*ratio*(second+u) - x + squares
+		third = ratio*ratio*ratio*(third-u) + x - 2*cubes
 	}
 	return Jet{Stirling(x), first + 0.5, first + second, first + 3*second + third}
-}
-
-func (j *Jet) addPowers(x float64) {
-	j[1] += x
-	j[2] += x * x
-	j[3] += x * x * x
-}
-
-// shortRise is the longest rising factorial that is multiplied out. With a ≤ e⁴⁰ it cannot overflow.
-const shortRise = 16
-
-// LogRising returns log Γ(a+k) - log Γ(a) for a whole number k and a ≤ e⁴⁰.
-func LogRising(a, k float64) float64 {
-	j, product := 0.0, 1.0
-	for ; j < k && (k <= shortRise || a+j < asymptotic); j++ {
-		product *= a + j
-	}
-	if j == k {
-		return math.Log(product)
-	}
-	u, v, rest := a+j, a+k, k-j
-	return math.Log(product) + (u-0.5)*math.Log1p(rest/u) + rest*(math.Log(v)-1) + stirlingSeries(v) - stirlingSeries(u)
-}
-
-// LogRisingSlopes returns the derivatives of LogRising in log a, and leaves the value at 0.
-func LogRisingSlopes(a, k float64) Jet {
-	j, sums := 0.0, Jet{} // sums of the powers of a/(a+j)
-	for ; j < k && (k <= shortRise || a+j < asymptotic); j++ {
-		sums.addPowers(a / (a + j))
-	}
-	if j < k {
-		u, v, rest := a+j, a+k, k-j
-		p, q := a/u, a/v
-		u1, u2, u3 := polygammaSeries(u)
-		v1, v2, v3 := polygammaSeries(v)
-		sums[1] += a*math.Log1p(rest/u) + q*v1 - p*u1
-		sums[2] += p*q*rest + p*p*u2 - q*q*v2
-		sums[3] += (p*q*(p+q)*rest + q*q*q*v3 - p*p*p*u3) / 2
-	}
-	return Jet{0, sums[1], sums[1] - sums[2], sums[1] - 3*sums[2] + 2*sums[3]}
 }
 
 // PoissonPeak returns the Poisson log probability of x at the mean x, x log x - x - log x!.

@@ -14,11 +14,13 @@ func near(t *testing.T, what string, x, got, want, tolerance float64) {
 	}
 }
 
+func orders(j Jet) [4]float64 { return [4]float64{j.Value, j.D1, j.D2, j.D3} }
+
 func checkJet(t *testing.T, what string, f func(x float64) Jet, x float64) {
 	t.Helper()
 	const step = 1e-5
 	for k := range 3 {
-		near(t, what+"'s derivative", x, f(x)[k+1], (f(x + step)[k]-f(x - step)[k])/(2*step), 1e-7)
+		near(t, what+"'s derivative", x, orders(f(x))[k+1], (orders(f(x + step))[k]-orders(f(x - step))[k])/(2*step), 1e-7)
 	}
 }
 
@@ -29,18 +31,13 @@ func TestStirling(t *testing.T) {
 	}
 }
 
-func TestLogRising(t *testing.T) {
-	for _, a := range []float64{1e-9, 0.4, 9.5, 300, 1e9, 2e17} {
-		for _, k := range []float64{0, 1, 16, 17, 500} {
-			var want Jet
-			for j := range int(k) {
-				s := a / (a + float64(j))
-				want = Jet{want[0] + math.Log(a+float64(j)), want[1] + s, want[2] + s*(1-s), want[3] + s*(1-s)*(1-2*s)}
-			}
-			got := LogRisingSlopes(a, k)
-			got[0] = LogRising(a, k)
-			for order := range got {
-				near(t, "LogRising", a, got[order], want[order], 1e-11)
+func TestTables(t *testing.T) {
+	for _, table := range []*Table{&StirlingOfLog, &LogPhi} {
+		for x := table.lo - 1; x < table.hi+1; x += 0.0371 {
+			got, want := table.Jet(x, true), table.exact(x)
+			near(t, "the value", x, table.Jet(x, false).Value, want.Value, 3e-14)
+			for k, tolerance := range []float64{3e-14, 1e-13, 1e-11, 1e-10} {
+				near(t, "the table", x, orders(got)[k], orders(want)[k], tolerance)
 			}
 		}
 	}
@@ -50,7 +47,7 @@ func TestLogNormalCDF(t *testing.T) {
 	for _, z := range []float64{-300, -35, -10.001, -9.999, -5, -0.3, 0, 2, 9} {
 		checkJet(t, "log Φ", LogNormalCDF, z)
 		if z > -37 {
-			near(t, "log Φ", z, LogNormalCDF(z)[0], math.Log(NormalCDF(z)), 1e-14)
+			near(t, "log Φ", z, LogNormalCDF(z).Value, math.Log(NormalCDF(z)), 1e-14)
 		}
 	}
 }
