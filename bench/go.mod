@@ -3,13 +3,11 @@ module github.com/latentgo/latent/bench
 go 1.25.0
 
 require (
-	github.com/latentgo/latent v0.0.0-00010101000000-000000000000
+	github.com/latentgo/latent v0.0.0
+	golang.org/x/sys v0.47.0
 	gonum.org/v1/gonum v0.17.0
 )
 
-require (
-	github.com/james-bowman/sparse v0.0.0-20210729090128-1e6c7dd483e9 // indirect
-	golang.org/x/sys v0.47.0 // indirect
-)
+require github.com/james-bowman/sparse v0.0.0-20210729090128-1e6c7dd483e9 // indirect
 
 replace github.com/latentgo/latent => ../

@@ -32,10 +32,27 @@ func (f *front) blockOffset(count int) int {
 	return values
 }
 
-// load makes b a view of one block of a front. A kernel that works on whole tiles may read past a
-// narrow block, so storage has a tile to spare; what it makes of those values is discarded.
-func (b *block) load(f *front, index int, storage []float64) {
-	storage = storage[f.storage:]
+// segmentSize is the number of values at which the storage starts a new segment. Unlike one large
+// allocation, segments can take the memory that the analysis has just let go of.
+const segmentSize = 1 << 18
+
+// store gives a front its place in the storage. A kernel that works on whole tiles may read past a
+// narrow block, so each segment has a tile to spare; what it makes of those values is discarded.
+func (t *tree) store(f *front) {
+	const spare = tile * tile
+	size := f.blockOffset(f.blocks())
+	if len(t.segments) == 0 || t.segments[len(t.segments)-1]+size > segmentSize {
+		t.segments = append(t.segments, spare)
+	}
+	f.segment = len(t.segments) - 1
+	f.offset = t.segments[f.segment] - spare
+	t.segments[f.segment] += size
+	t.largest = max(t.largest, tile*f.panels())
+}
+
+// load makes b a view of one block of a front.
+func (b *block) load(f *front, index int, segments [][]float64) {
+	storage := segments[f.segment][f.offset:]
 	if index > 0 {
 		storage = storage[f.blockOffset(index):]
 	}

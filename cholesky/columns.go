@@ -18,27 +18,57 @@ func (c *columns) count() int { return len(c.start) - 1 }
 
 func (c *columns) rows(j int32) []int32 { return c.row[c.start[j]:c.start[j+1]] }
 
-// forward replaces x with L⁻¹x, as far as these columns go.
-func (c *columns) forward(lower, x []float64) {
-	row, lower := c.row, lower[:len(c.row)]
-	k := 0
-	for j, end := range c.start[1:] {
-		for known := x[j]; k < int(end); k++ {
+// forward applies the columns from one up to another in the solution of Lx = b.
+func (c *columns) forward(lower, x []float64, from, to int) {
+	k, row := int(c.start[from]), c.row[:c.start[to]]
+	if k == len(row) {
+		return
+	}
+	lower = lower[:len(row)]
+	ends := c.start[from+1 : to+1]
+	for j, known := range x[from:][:len(ends)] {
+		switch end := int(ends[j]); end - k {
+		case 1:
 			x[row[k]] -= lower[k] * known
+			k++
+		case 2:
+			x[row[k]] -= lower[k] * known
+			x[row[k+1]] -= lower[k+1] * known
+			k += 2
+		default:
+			for ; k < end; k++ {
+				x[row[k]] -= lower[k] * known
+			}
 		}
 	}
 }
 
-// backward replaces x with L⁻ᵀx, given the result past these columns.
-func (c *columns) backward(lower, x []float64) {
-	row, lower := c.row, lower[:len(c.row)]
-	k := len(row) - 1
-	for j := c.count() - 1; j >= 0; j-- {
-		sum := x[j]
-		for first := int(c.start[j]); k >= first; k-- {
-			sum -= lower[k] * x[row[k]]
+// backward applies the same columns in the solution of Lᵀx = b.
+func (c *columns) backward(lower, x []float64, from, to int) {
+	row := c.row[:c.start[to]]
+	k := len(row)
+	if k == int(c.start[from]) {
+		return
+	}
+	lower = lower[:len(row)]
+	starts := c.start[from:to]
+	own := x[from:][:len(starts)]
+	for j := len(starts) - 1; j >= 0; j-- {
+		switch first := int(starts[j]); k - first {
+		case 1:
+			k--
+			own[j] -= lower[k] * x[row[k]]
+		case 2:
+			k -= 2
+			own[j] = own[j] - lower[k+1]*x[row[k+1]] - lower[k]*x[row[k]]
+		default:
+			sum := own[j]
+			for k > first {
+				k--
+				sum -= lower[k] * x[row[k]]
+			}
+			own[j] = sum
 		}
-		x[j] = sum
 	}
 }
 

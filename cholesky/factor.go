@@ -18,10 +18,10 @@ type Factor struct {
 	threads  int
 	valid    bool
 
-	sparse     []float64 // reciprocal and lower, one after the other
-	reciprocal []float64 // of every pivot, 1/Lⱼⱼ²
-	lower      []float64 // the sparse columns
-	storage    []float64 // the blocks of the fronts
+	sparse     []float64   // reciprocal, lower and the border, one after the other
+	reciprocal []float64   // of every pivot, 1/Lⱼⱼ²
+	lower      []float64   // the sparse columns
+	storage    [][]float64 // the blocks of the fronts, in segments
 
 	solver             Solver
 	triangles          triangles
@@ -35,10 +35,10 @@ type Factor struct {
 // NewFactor allocates a factor, on which Factorize or FactorizeValues is to be called next.
 // Bytes tells beforehand how large it will be.
 func (s *Symbolic) NewFactor() *Factor {
-	f := &Factor{symbolic: s, threads: s.threads, sparse: make([]float64, s.Size()+len(s.columns.row))}
-	f.reciprocal, f.lower, f.solver.factor = f.sparse[:s.Size()], f.sparse[s.Size():], f
-	if len(s.tree.fronts) > 0 {
-		f.storage = kernel.Aligned(s.tree.storage + tile*tile)
+	f := &Factor{symbolic: s, threads: s.threads, sparse: make([]float64, s.sparseValues())}
+	f.reciprocal, f.lower, f.solver.factor = f.sparse[:s.Size()], f.sparse[s.Size():][:len(s.columns.row)], f
+	for _, size := range s.tree.segments {
+		f.storage = append(f.storage, kernel.Aligned(size))
 	}
 	return f
 }

@@ -206,7 +206,7 @@ func TestLargeMatrices(t *testing.T) {
 			for _, threads := range []int{2, 3, 8} {
 				other.SetThreads(threads)
 				must(t, other.FactorizeValues(t.Context(), m.Values))
-				if !slices.Equal(other.sparse, f.sparse) || !slices.Equal(other.storage, f.storage) || !slices.Equal(inverseOf(t, other), inverse) {
+				if !slices.Equal(other.sparse, f.sparse) || !slices.EqualFunc(other.storage, f.storage, slices.Equal) || !slices.Equal(inverseOf(t, other), inverse) {
 					t.Errorf("%d threads give other bits than one", threads)
 				}
 			}

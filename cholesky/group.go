@@ -18,6 +18,11 @@ func columnCost(below int32) float64 {
 	return 80 + 25*c + 3*c*c
 }
 
+// borderCost is what a border of so many rows adds to that.
+func borderCost(below int32, border int) float64 {
+	return float64(border) * (15 + 15*float64(below) + 0.5*float64(border))
+}
+
 // frontCost is that of a front with so many pivots and further rows.
 func frontCost(pivots, updates int32) float64 {
 	w, u := float64(pivots), float64(updates)+4
@@ -45,13 +50,14 @@ type grouping struct {
 }
 
 // chooseGroups returns nil if the factor is cheapest with no fronts at all.
-func chooseGroups(e ordering.Elimination) *grouping {
-	sparseCost, longest := 0.0, int32(0)
+func chooseGroups(e ordering.Elimination, border int) *grouping {
+	sparseCost, longest, values := 0.0, int32(0), int64(0)
 	for _, below := range e.Below {
-		sparseCost, longest = sparseCost+columnCost(below), max(longest, below)
+		sparse := max(below-int32(border), 0)
+		sparseCost, longest = sparseCost+columnCost(sparse)+borderCost(sparse, border), max(longest, below)
+		values += int64(1+border) + int64(below)
 	}
-	// The costs also bound the indices of a simplicial plan, which have 32 bits.
-	fits := sparseCost < 25*math.MaxInt32
+	fits := values < math.MaxInt32
 	if fits && sparseCost <= float64(len(e.Below))*columnCost(shortColumn) && longest < 100 {
 		return nil
 	}

@@ -28,7 +28,8 @@ func (s *Solver) SolveMany(x []float64, count int) {
 	if len(s.factor.symbolic.tree.fronts) == 0 {
 		most = tile
 	}
-	for count >= fewestBlocked {
+	// A border is already applied by vector arithmetic, which blocking would not beat.
+	for count >= fewestBlocked && s.factor.symbolic.simplicial.border == 0 {
 		taken := min(count, most)
 		s.solvePanels(x[:taken*n], taken)
 		x, count = x[taken*n:], count-taken

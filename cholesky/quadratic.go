@@ -36,6 +36,9 @@ func (s *Solver) QuadraticForm(rows []int32, values []float64) float64 {
 		p.x[symbolic.rank[i]] += values[k]
 		p.climb(symbolic, symbolic.rank[i])
 	}
+	if symbolic.simplicial.border > 0 {
+		p.climb(symbolic, int32(symbolic.inner()))
+	}
 	slices.Sort(p.columns)
 	sum := 0.0
 	for _, j := range p.columns {
@@ -44,6 +47,9 @@ func (s *Solver) QuadraticForm(rows []int32, values []float64) float64 {
 			known, lower := p.x[j], factor.lower[symbolic.columns.start[j]:]
 			for k, i := range symbolic.columns.rows(j) {
 				p.x[i] -= lower[k] * known
+			}
+			for k := 0; k < symbolic.simplicial.border && int(j) < symbolic.inner(); k++ {
+				p.x[symbolic.inner()+k] -= symbolic.borderRow(factor.sparse, k)[j] * known
 			}
 			sum, p.x[j] = sum+known*known*factor.reciprocal[j], 0
 			continue

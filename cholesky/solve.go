@@ -86,7 +86,7 @@ func (s *Solver) forward(x []float64) {
 	for j, i := range symbolic.order {
 		work[j] = x[i]
 	}
-	symbolic.columns.forward(s.factor.lower, work)
+	s.factor.forwardSparse(work)
 	for i := range symbolic.tree.fronts {
 		s.forwardFront(&symbolic.tree.fronts[i], work)
 	}
@@ -99,7 +99,7 @@ func (s *Solver) backward(x []float64) {
 	for i := len(symbolic.tree.fronts) - 1; i >= 0; i-- {
 		s.backwardFront(&symbolic.tree.fronts[i], work)
 	}
-	symbolic.columns.backward(s.factor.lower, work)
+	s.factor.backwardSparse(work)
 	for j, i := range symbolic.order {
 		x[i] = work[j]
 	}

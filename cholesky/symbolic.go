@@ -41,8 +41,9 @@ func AnalyzePattern(ctx context.Context, p Pattern, o Options) (*Symbolic, error
 	}
 	s := &Symbolic{pattern: p, threads: o.Threads, order: e.Order, rank: e.Rank}
 	s.nonzeros, s.operations = e.Work()
-	if groups := chooseGroups(e); groups == nil {
-		s.planSimplicial(e)
+	border := chooseBorder(s.Size(), e.Dense)
+	if groups := chooseGroups(e, border); groups == nil {
+		s.planSimplicial(e, border)
 	} else if err := s.planFronts(ctx, e, groups); err != nil {
 		return nil, err
 	}
@@ -69,15 +70,22 @@ func (s *Symbolic) Nonzeros() int64 { return s.nonzeros }
 // column counts of L. A selected inverse takes twice as many.
 func (s *Symbolic) Operations() float64 { return s.operations }
 
+func (s *Symbolic) sparseValues() int {
+	return s.Size() + len(s.columns.row) + s.simplicial.border*s.inner()
+}
+
 // Bytes returns the memory of one Factor that solves and takes selected inverses, on the threads
 // of the Options.
 func (s *Symbolic) Bytes() int64 {
-	sparse := int64(s.Size() + len(s.columns.row))
+	sparse := int64(s.sparseValues())
 	values := sparse + int64(s.Size())
 	if len(s.tree.fronts) == 0 {
-		return 8 * (values + sparse)
+		return 8 * (values + sparse + int64(s.simplicial.border*s.inner()))
 	}
 	plan := newSchedule(&s.tree, s.threads)
-	values += int64(s.tree.storage) + int64(plan.layOut(&s.tree, squareSize).total) + 2*int64(len(s.tree.fronts))
+	for _, size := range s.tree.segments {
+		values += int64(size)
+	}
+	values += int64(plan.layOut(&s.tree, squareSize).total) + 2*int64(len(s.tree.fronts))
 	return 8 * (values + int64(plan.workers*min(blockWidth, s.tree.largest)*(s.tree.largest+kernel.Tile)))
 }

@@ -16,24 +16,24 @@ const maxFront = 1<<16 - 2*kernel.Tile
 
 // tree is the plan of a multifrontal factorisation.
 type tree struct {
-	fronts  []front // in postorder
-	leaves  leaves
-	storage int // the values of all fronts' blocks
-	largest int // the size of the largest front
+	fronts   []front // in postorder
+	leaves   leaves
+	segments []int // the sizes of the parts of the storage
+	largest  int   // the size of the largest front
 }
 
 // front is a dense symmetric matrix in which consecutive columns of L are computed. Its rows are
 // those pivots, padding up to a whole panel, and the later rows that they update.
 type front struct {
-	first, pivots int32
-	parent        int32
-	subtree       int32 // the first front of its subtree
-	firstLeaf     int32
-	endLeaf       int32
-	storage       int      // where its blocks start
-	rows          []int32  // the updated rows, ascending
-	inParent      []uint16 // their places in the parent
-	entries       []entry  // of the matrix, each at row<<16 | column of the front
+	first, pivots   int32
+	parent          int32
+	subtree         int32 // the first front of its subtree
+	firstLeaf       int32
+	endLeaf         int32
+	segment, offset int      // where its blocks start in the factor's storage
+	rows            []int32  // the updated rows, ascending
+	inParent        []uint16 // their places in the parent
+	entries         []entry  // of the matrix, each at row<<16 | column of the front
 }
 
 // padded returns the place of the first updated row.
@@ -196,8 +196,7 @@ func (s *Symbolic) planRows(ctx context.Context, a permuted, updates []int32) er
 				column[e].at = uint32(local[column[e].at])<<16 | uint32(k)
 			}
 		}
-		f.storage = t.storage
-		t.storage, t.largest = t.storage+f.blockOffset(f.blocks()), max(t.largest, kernel.Tile*f.panels())
+		t.store(f)
 	}
 	return nil
 }

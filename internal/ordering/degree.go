@@ -230,13 +230,11 @@ func (m *minimumDegree) requeue(pivot int32, clique []int32) {
 		variable := &nodes[v]
 		variable.degree = min(variable.degree+total, m.remaining) - variable.weight
 		if v < m.free {
-			m.queue.insert(v, score(variable.degree, total-variable.weight, variable.weight, m.remaining))
+			m.queue.insert(v, variable.degree)
 		}
 	}
 	nodes[pivot].length, nodes[pivot].degree = int32(len(kept)), total
 }
-
-func score(degree, inClique, weight, remaining int32) int32 { return degree }
 
 // compact moves the live lists to the front. The head of each is swapped for its owner's
 // complement, by which one pass over the lists finds them in order.

@@ -10,6 +10,7 @@ type Elimination struct {
 	Rank   []int32 // the inverse of Order
 	Parent []int32 // in the elimination tree: the first row of each column below its diagonal
 	Below  []int32 // the number of entries of each column below its diagonal
+	Dense  int     // how many vertices at the end of the order are adjacent to a quarter of all
 }
 
 // Eliminate finds the shape of a factor without forming it, in time almost linear in the graph.
@@ -17,6 +18,9 @@ func Eliminate(g Graph, order []int32) Elimination {
 	e := Elimination{Order: order, Rank: make([]int32, len(order))}
 	for j, v := range order {
 		e.Rank[v] = int32(j)
+	}
+	for n := len(order); e.Dense < n && int(g.Degree(order[n-1-e.Dense])) >= n/4; {
+		e.Dense++
 	}
 	scratch := make([]int32, len(order))
 	e.findTree(g, scratch)
@@ -26,7 +30,7 @@ func Eliminate(g Graph, order []int32) Elimination {
 
 // Complete returns the elimination of a dense matrix.
 func Complete(n int) Elimination {
-	e := Elimination{Order: make([]int32, n), Parent: filled(n, None), Below: make([]int32, n)}
+	e := Elimination{Order: make([]int32, n), Parent: filled(n, None), Below: make([]int32, n), Dense: n}
 	for j := range n {
 		e.Order[j], e.Below[j] = int32(j), int32(n-1-j)
 		if j > 0 {

@@ -19,6 +19,7 @@ type state uint8
 
 const (
 	inCore state = iota
+	queued       // to be peeled
 	dense
 	peeled
 	spoke
@@ -61,13 +62,14 @@ func (r *reduction) postponeDense() {
 func (r *reduction) peel() {
 	try := func(v int32) {
 		if r.state[v] == inCore && r.degree[v] <= maxPeeledDegree && (r.degree[v] <= 1 || r.inClique(v)) {
-			r.state[v], r.first = peeled, append(r.first, v)
+			r.state[v], r.first = queued, append(r.first, v)
 		}
 	}
 	for v := range int32(r.graph.Size()) {
 		try(v)
 	}
 	for next := 0; next < len(r.first); next++ {
+		r.state[r.first[next]] = peeled
 		for _, u := range r.graph.Neighbours(r.first[next]) {
 			r.degree[u]--
 			try(u)
@@ -81,7 +83,7 @@ func (r *reduction) inClique(v int32) bool {
 		count   int
 	)
 	for _, u := range r.graph.Neighbours(v) {
-		if r.state[u] != inCore {
+		if r.state[u] > queued {
 			continue
 		}
 		for _, w := range members[:count] {
@@ -156,6 +158,9 @@ func (r *reduction) core() (Graph, []int32) {
 // expand returns the order of the whole graph, given that of the core.
 func (r *reduction) expand(coreOrder, names []int32) []int32 {
 	order := r.first
+	if len(names) > 0 {
+		order = append(make([]int32, 0, r.graph.Size()), r.first...) // the core may be ordered more than once
+	}
 	for _, i := range coreOrder {
 		order = append(order, names[i])
 	}
