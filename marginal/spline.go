@@ -65,8 +65,9 @@ func NewSpline(x, logDensity []float64) (*Spline, error) {
 	if last == len(x)-1 {
 		s.addTail(end.part(end.width, 0), 1, span)
 	}
+	overshoots := slices.ContainsFunc(s.cells, func(c cubic) bool { return c.at(c.width/2) >= negligible })
 	s.normalise()
-	if s.mean, s.sd = moments(s); !finite(s.mean) || !finite(s.sd) {
+	if s.mean, s.sd = moments(s); overshoots || !finite(s.mean) || !finite(s.sd) {
 		return nil, fault.Input("marginal: the log density changes too much between its points to be interpolated")
 	}
 	return s, nil
