@@ -6,6 +6,7 @@ import (
 
 	"github.com/latentgo/latent/areal"
 	"github.com/latentgo/latent/internal/csr"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -59,5 +60,5 @@ func (p *bym2Weights) Fill(working, weights []float64) (float64, error) {
 func (p *bym2Weights) Pullback(working, adjoint, gradient []float64) {
 	spatial, independent := p.spatial/2+adjoint[0]*p.weights[0], p.independent/2+adjoint[1]*p.weights[1]
 	gradient[0] = -2 * (spatial + independent)
-	gradient[1] = independent*logistic(working[1]) - spatial*logistic(-working[1])
+	gradient[1] = independent*special.Logistic(working[1]) - spatial*special.Logistic(-working[1])
 }

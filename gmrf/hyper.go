@@ -1,9 +1,8 @@
 package gmrf
 
 import (
-	"math"
-
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -33,14 +32,7 @@ func hyper(name string, domain prior.Domain, given, otherwise prior.Prior) prior
 }
 
 // logSech2 returns log(1 - tanh² w), precisely where tanh w rounds to ±1.
-func logSech2(w float64) float64 {
-	w = math.Abs(w)
-	return 2 * (math.Ln2 - w - math.Log1p(math.Exp(-2*w)))
-}
+func logSech2(w float64) float64 { return -2 * special.LogCosh(w) }
 
 // logLogistic returns log p for the proportion p with the given logit. Its negative gives log(1-p).
-func logLogistic(logit float64) float64 {
-	return min(logit, 0) - math.Log1p(math.Exp(-math.Abs(logit)))
-}
-
-func logistic(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
+func logLogistic(logit float64) float64 { return -special.Softplus(-logit) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/latentgo/latent/areal"
 	"github.com/latentgo/latent/internal/csr"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -54,7 +55,7 @@ func (p *lerouxWeights) Fill(working, weights []float64) (logDet float64, err er
 }
 
 func (p *lerouxWeights) Pullback(working, adjoint, gradient []float64) {
-	precision, lambda, rest := math.Exp(-2*working[0]), logistic(working[1]), logistic(-working[1])
+	precision, lambda, rest := math.Exp(-2*working[0]), special.Logistic(working[1]), special.Logistic(-working[1])
 	gradient[0] = -p.n - 2*precision*(lambda*adjoint[0]+rest*adjoint[1])
 	gradient[1] = (p.n*rest-p.slope)/2 + precision*lambda*rest*(adjoint[0]-adjoint[1])
 }

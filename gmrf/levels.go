@@ -1,12 +1,9 @@
 package gmrf
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/james-bowman/sparse"
@@ -68,9 +65,10 @@ func newLevels(n int, labels []string, at Locations) (levels, *sparse.CSR, error
 		return levels{}, nil, fault.Input("N goes with an Index: %s settle the size themselves", at.kind())
 	case len(at.Points) > 0:
 		return levels{}, nil, fault.Input("this field takes labels, not points")
-	case len(at.Values) > 0:
-		numbers, index := encodeNumbers(at.Values)
-		return namedLevels(len(numbers), func(i int) string { return spellNumber(numbers[i]) }), csr.Select(index, len(numbers)), nil
+	}
+	if numbers := asNumbers(at); numbers != nil {
+		sorted, index := encodeNumbers(numbers)
+		return namedLevels(len(sorted), func(i int) string { return spellNumber(sorted[i]) }), csr.Select(index, len(sorted)), nil
 	}
 	if labels = at.Labels; len(labels) == 0 {
 		labels = make([]string, at.Len())
@@ -98,84 +96,6 @@ func firstRepeat(labels []string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// encodeNumbers returns the distinct values in ascending order, and the place of each value among them.
-func encodeNumbers(values []float64) (sorted []float64, index []int) {
-	index = make([]int, len(values))
-	low, high := slices.Min(values), slices.Max(values)
-	if high-low > 8*float64(len(values)) || slices.ContainsFunc(values, fractional) {
-		sorted = distinct(values)
-		for row, value := range values {
-			index[row], _ = slices.BinarySearch(sorted, value)
-		}
-		return sorted, index
-	}
-	place := make([]int32, int(high-low)+1)
-	for _, value := range values {
-		place[int(value-low)] = 1
-	}
-	for k, present := range place {
-		if present == 1 {
-			place[k] = int32(len(sorted))
-			sorted = append(sorted, low+float64(k))
-		}
-	}
-	for row, value := range values {
-		index[row] = int(place[int(value-low)])
-	}
-	return sorted, index
-}
-
-func fractional(x float64) bool { return x != math.Floor(x) }
-
-func distinct(values []float64) []float64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return slices.Compact(sorted)
-}
-
-// encodeLabels is encodeNumbers for text. Labels are ordered by value if all are numbers.
-func encodeLabels(labels []string) (sorted []string, index []int) {
-	type level struct {
-		label  string
-		number float64
-		code   int
-	}
-	var found []level
-	codes := map[string]int{}
-	index = make([]int, len(labels))
-	for row, label := range labels {
-		code, ok := codes[label]
-		if !ok {
-			code = len(found)
-			codes[label] = code
-			found = append(found, level{label: label, code: code})
-		}
-		index[row] = code
-	}
-	numeric := true
-	for k := 0; numeric && k < len(found); k++ {
-		number, err := strconv.ParseFloat(found[k].label, 64)
-		found[k].number, numeric = number, err == nil
-	}
-	slices.SortFunc(found, func(a, b level) int {
-		if numeric {
-			if order := cmp.Compare(a.number, b.number); order != 0 {
-				return order
-			}
-		}
-		return strings.Compare(a.label, b.label)
-	})
-	sorted = make([]string, len(found))
-	place := make([]int, len(found))
-	for k, l := range found {
-		sorted[k], place[l.code] = l.label, k
-	}
-	for row, code := range index {
-		index[row] = place[code]
-	}
-	return sorted, index
 }
 
 // lookup returns the level of a row.

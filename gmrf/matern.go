@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 
 	"github.com/james-bowman/sparse"
 
@@ -25,8 +24,8 @@ type Matern struct {
 	// Mesh is the mesh for Points. Nil means the one that mesh.Build makes from them with MeshOptions.
 	Mesh        *mesh.Mesh
 	MeshOptions mesh.Options
-	// Line is the mesh in one dimension. Nil means Knots even nodes across the data, by default 200,
-	// and ever wider intervals as far again on each side.
+	// Line is the mesh in one dimension. Nil means the one that mesh.BuildLine makes,
+	// with Knots nodes across the data if that is not zero.
 	Line  *mesh.Line
 	Knots int
 	// Calendar is the unit of Dates, and so of the range. A Line counts them from the start of 1970.
@@ -127,95 +126,4 @@ func rangeNotes(coverage mesh.Coverage, always string) func([]float64) []string 
 		}
 		return notes
 	}
-}
-
-func (f Matern) onLine(_ context.Context, data Data) (*Structure, error) {
-	axis, extent, err := f.layOutLine(data)
-	if err != nil {
-		return nil, err
-	}
-	line, err := mesh.NewLine(axis.Knots)
-	if err != nil {
-		return nil, err
-	}
-	s := maternStructure(1, line.Mass(), line.Stiffness(), data.Threads)
-	s.Name, s.Locate = "matern on "+axis.String(), axis.locate
-	s.Hypers = []prior.Hyper{hyper("range", prior.Positive, f.Range, prior.PCRange1D(extent/5, 0.5))}
-	s.describe = func() Description { return Description{Kind: "matern", Axis: axis} }
-	places, err := axis.places(data.Locations)
-	if err != nil {
-		return nil, err
-	}
-	locations, err := line.LocateAll(places)
-	if err != nil {
-		return nil, err
-	}
-	coverage := line.Coverage(locations)
-	s.Notes = func(working []float64) (notes []string) {
-		found := math.Exp(working[1])
-		if coverage.Edge > found/3 {
-			notes = append(notes, fmt.Sprintf("the mesh is too coarse: its knots are about %.3g apart, and the range is about %.3g; give it more knots", coverage.Edge, found))
-		}
-		if coverage.Margin < found/2 {
-			notes = append(notes, fmt.Sprintf("the mesh is too tight: it ends about %.3g beyond the data, and the range is about %.3g; give it a longer line", coverage.Margin, found))
-		}
-		return notes
-	}
-	return s, nil
-}
-
-// layOutLine returns the nodes in one dimension, and the span of the data.
-func (f Matern) layOutLine(data Data) (a *Axis, extent float64, err error) {
-	switch {
-	case data.axis != nil:
-		return data.axis, data.axis.span(), nil
-	case f.Line != nil && (f.Knots != 0 || f.Line.Len() == 0):
-		return nil, 0, fault.Input("give it either a Line from mesh.NewLine or a number of Knots")
-	case len(data.Index) > 0 || data.Len() == 0 && f.Line == nil:
-		return nil, 0, fault.Input("it needs Points, or Values or Dates for one dimension")
-	}
-	if err := checkKnots(f.Knots); err != nil {
-		return nil, 0, err
-	}
-	a, places := &Axis{Calendar: f.Calendar}, []float64{0}
-	if data.Len() > 0 {
-		if a, places, err = (layout{calendar: f.Calendar}).survey(data.Locations); err != nil {
-			return nil, 0, err
-		}
-	}
-	extent = places[len(places)-1] - places[0]
-	switch {
-	case f.Line != nil:
-		a.Knots = f.Line.Nodes()
-	case extent == 0:
-		return nil, 0, fault.Input("it needs at least 2 distinct values")
-	default:
-		a.Knots = defaultLine(places[0], extent, f.Knots)
-	}
-	if a.N = len(a.Knots); extent == 0 {
-		extent = a.span()
-	}
-	return a, extent, nil
-}
-
-func defaultLine(first, extent float64, knots int) []float64 {
-	if knots == 0 {
-		knots = 200
-	}
-	step := extent / float64(knots-1)
-	var margin, nodes []float64
-	for reach, gap := 0.0, step; reach < extent; gap *= 1.05 {
-		reach += gap
-		margin = append(margin, reach)
-	}
-	for _, reach := range slices.Backward(margin) {
-		nodes = append(nodes, first-reach)
-	}
-	for i := range knots {
-		nodes = append(nodes, first+float64(i)*step)
-	}
-	for _, reach := range margin {
-		nodes = append(nodes, first+extent+reach)
-	}
-	return nodes
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/latentgo/latent/areal"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -30,8 +32,8 @@ func PCMixing(ctx context.Context, graph *areal.Graph, u, a float64) (prior.Prio
 	if err := p.tabulate(ctx, scaled, graph.Len()); err != nil {
 		return nil, err
 	}
-	logit, _, _ := p.curve(prior.Proportion.Working(u))
-	p.rate = solveIncreasing(func(rate float64) float64 { return truncatedCDF(logistic(logit), rate) }, a)
+	logit, _, _ := p.curve(special.Logit(u))
+	p.rate = solveIncreasing(func(rate float64) float64 { return truncatedCDF(special.Logistic(logit), rate) }, a)
 	return p, nil
 }
 
@@ -61,8 +63,8 @@ func (p *pcMixing) tabulate(ctx context.Context, c *icar, n int) error {
 		if err != nil {
 			return err
 		}
-		squared := logistic(z)*(c.trace-rank) - rank*logLogistic(-z) - logDet + float64(len(c.parts))*z + c.logDet
-		if logit := prior.Proportion.Working(math.Sqrt(squared) / greatest); len(g) > 0 || squared > 1e-11*float64(n) {
+		squared := special.Logistic(z)*(c.trace-rank) - rank*logLogistic(-z) - logDet + float64(len(c.parts))*z + c.logDet
+		if logit := special.Logit(math.Sqrt(squared) / greatest); len(g) > 0 || squared > 1e-11*float64(n) {
 			g = append(g, logit)
 		} else {
 			p.first = z + p.spacing // so near φ = 0, rounding swamps the distance
@@ -71,7 +73,7 @@ func (p *pcMixing) tabulate(ctx context.Context, c *icar, n int) error {
 			return fault.Input("pc_phi cannot be computed on this graph: give phi a beta prior")
 		}
 	}
-	p.coefficients = append([]float64{g[0]}, g[1:]...)
+	p.coefficients = slices.Clone(g)
 	for k := 1; k < len(g)-1; k++ {
 		p.coefficients[k] = (8*g[k] - g[k-1] - g[k+1]) / 6
 	}
@@ -108,15 +110,7 @@ func truncatedCDF(x, rate float64) float64 {
 
 // solveIncreasing returns where f reaches the target, by bisection on the scale of asinh.
 func solveIncreasing(f func(float64) float64, target float64) float64 {
-	low, high := -30.0, 30.0
-	for range 60 {
-		if middle := (low + high) / 2; f(math.Sinh(middle)) < target {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	return math.Sinh((low + high) / 2)
+	return math.Sinh(special.Bisect(-30, 30, func(x float64) bool { return f(math.Sinh(x)) < target }))
 }
 
 // LogitLogProb implements prior.Bounded.
@@ -125,7 +119,7 @@ func (p *pcMixing) LogitLogProb(z float64) (logProb, score float64) {
 		return math.Inf(-1), 0
 	}
 	g, slope, curvature := p.curve(z)
-	near, far := logistic(g), logistic(-g)
+	near, far := special.Logistic(g), special.Logistic(-g)
 	if size := math.Abs(p.rate); size > 0 {
 		logProb = math.Log(-size/math.Expm1(-size)) + min(p.rate, 0)
 	}
@@ -137,12 +131,12 @@ func (p *pcMixing) LogProb(phi float64) float64 {
 	if !(0 < phi && phi < 1) {
 		return math.Inf(-1)
 	}
-	logProb, _ := p.LogitLogProb(prior.Proportion.Working(phi))
+	logProb, _ := p.LogitLogProb(special.Logit(phi))
 	return logProb - math.Log(phi*(1-phi))
 }
 
 func (p *pcMixing) Score(phi float64) float64 {
-	_, score := p.LogitLogProb(prior.Proportion.Working(phi))
+	_, score := p.LogitLogProb(special.Logit(phi))
 	return (score - 1 + 2*phi) / (phi * (1 - phi))
 }
 
@@ -150,9 +144,9 @@ func (p *pcMixing) Quantile(probability float64) float64 {
 	if probability <= 0 || probability >= 1 {
 		return min(max(probability, 0), 1)
 	}
-	return logistic(solveIncreasing(func(z float64) float64 {
+	return special.Logistic(solveIncreasing(func(z float64) float64 {
 		g, _, _ := p.curve(z)
-		return truncatedCDF(logistic(g), p.rate)
+		return truncatedCDF(special.Logistic(g), p.rate)
 	}, probability))
 }
 

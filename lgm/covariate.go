@@ -27,6 +27,8 @@ type Covariate struct {
 	// Nil means a weakly informative normal that follows the data's units. Its standard deviation is 2.5 units of the
 	// linear predictor for one spread of the column. An intercept's is 5 units, around the responses' level, and holds
 	// where the other columns are at their means. So scaling or shifting a column, or the response, changes nothing else.
+	// Beside a column far from zero, such as a year, its powers and interactions all but repeat earlier columns:
+	// their spread is then that of what they add.
 	Prior prior.Prior
 	// Rows lists the rows of the model, from 0, to which the covariate applies. Nil is all.
 	// Values has an entry for each of them.
@@ -153,69 +155,4 @@ func checkCovariates(ctx context.Context, fixed []Covariate, data *responses) ([
 func sameRows(a, b []int) bool {
 	return (a == nil) == (b == nil) && len(a) == len(b) &&
 		(slices.Equal(a, b) || slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b))))
-}
-
-// interceptGroup is a set of columns that carries the level of some rows: one intercept, or the indicators
-// of all levels of a factor.
-type interceptGroup struct {
-	members []int
-	rows    []int
-}
-
-// findIntercepts returns groups that share no row, and marks their columns and rows.
-func findIntercepts(columns []fixedColumn, data *responses) (groups []interceptGroup) {
-	covered := make([]bool, data.n)
-	for _, longest := range []int{1, len(columns)} {
-		for first, col := range columns {
-			taken := !col.summary.TwoValued || col.summary.Max != 1
-			for row := range eachRow(col.Rows, data.n) {
-				if taken = taken || data.anchored[row]; taken {
-					break
-				}
-			}
-			if taken {
-				continue
-			}
-			count := partition(columns[first:min(first+longest, len(columns))], covered)
-			if count == 0 {
-				continue
-			}
-			groups = append(groups, interceptGroup{RowRange(first, count), col.Rows})
-			for j := range count {
-				columns[first+j].intercept = true
-			}
-			for row := range eachRow(col.Rows, data.n) {
-				data.anchored[row] = true
-			}
-		}
-	}
-	return groups
-}
-
-// partition returns how many of the first columns have a single 1 among them in each of their rows, and otherwise
-// zeros, or 0 if no number has.
-func partition(columns []fixedColumn, covered []bool) int {
-	clear(covered)
-	rows, left := columns[0].Rows, len(covered)
-	if rows != nil {
-		left = len(rows)
-	}
-	for j, col := range columns {
-		if !sameRows(col.Rows, rows) {
-			return 0
-		}
-		for row, x := range col.values {
-			if x == 0 {
-				continue
-			}
-			if x != 1 || covered[row] {
-				return 0
-			}
-			covered[row], left = true, left-1
-		}
-		if left == 0 {
-			return j + 1
-		}
-	}
-	return 0
 }

@@ -141,3 +141,19 @@ func TestRebuiltCodingPlacesTheFittedRows(t *testing.T) {
 		}
 	}
 }
+
+// A curvature or a difference in trend must be about as free on raw years as on centred ones.
+func TestPowersAndInteractionsOfAYear(t *testing.T) {
+	treated := []float64{1, 0, 0, 1, 0, 1}
+	spread := func(years []float64) float64 {
+		squares, products := make([]float64, 6), make([]float64, 6)
+		_, covariance := predictorPrior(t, sixResponses, Intercept(), Covariate{Name: "year", Values: years}, Covariate{Name: "treated", Values: treated},
+			Covariate{Name: "square", Values: floats.MulTo(squares, years, years)}, Covariate{Name: "product", Values: floats.MulTo(products, years, treated)})
+		var svd mat.SVD
+		svd.Factorize(covariance, mat.SVDNone)
+		return svd.Values(nil)[4] / svd.Values(nil)[0]
+	}
+	if raw, centred := spread(sixYears), spread(affine(sixYears, 1, -2020)); raw < centred || raw > 1 {
+		t.Errorf("the tightest direction has %v of the widest's variance, and %v on centred years", raw, centred)
+	}
+}
