@@ -76,13 +76,37 @@ func (e *estimator) correlate(scales []float64) (*mat.TriDense, bool) {
 		inverses[i] = 1 / scale
 	}
 	covariance := e.draws.shrunk(inverses, e.prior)
-	if e.grads != nil {
-		var ok bool
-		if covariance, ok = solveRiccati(e.grads.shrunk(scales, e.prior), covariance); !ok {
-			return nil, false
+	if e.grads == nil {
+		return lowerFactor(covariance)
+	}
+	best, ok := solveRiccati(e.grads.shrunk(scales, e.prior), covariance)
+	if !ok {
+		return nil, false
+	}
+	lower, ok := lowerFactor(best)
+	if ok && e.draws.count >= widenFrom {
+		widen(lower, covariance)
+	}
+	return lower, ok
+}
+
+const widenFrom = 100 // the draws needed to tell a long tail from noise
+
+// widen stretches each axis of a metric on which the draws still spread more than a standard normal, halfway
+// to their spread. The Fisher divergence is set by the steep side of a skewed density, and would leave
+// its long tail slow to cross.
+func widen(lower *mat.TriDense, covariance *mat.SymDense) {
+	var half, whitened mat.Dense
+	if lower.SolveTo(&half, false, covariance) != nil || lower.SolveTo(&whitened, false, half.T()) != nil {
+		return
+	}
+	dim := covariance.SymmetricDim()
+	for j := range dim {
+		stretch := math.Pow(max(whitened.At(j, j), 1), 0.25)
+		for i := j; i < dim; i++ {
+			lower.SetTri(i, j, stretch*lower.At(i, j))
 		}
 	}
-	return lowerFactor(covariance)
 }
 
 // solveRiccati returns the positive definite Σ with ΣGΣ = C. With G = LLᵀ, it is L⁻ᵀ(LᵀCL)^½L⁻¹.
