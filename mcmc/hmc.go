@@ -61,18 +61,17 @@ func (k *hmcKernel) Step(ctx context.Context, p *Point) (Transition, error) {
 		}
 		k.tuner.Leapfrog(state, step)
 		t.Evaluations++
-		if !(state.Energy-t.Energy <= hamiltonian.MaxEnergyError) {
-			t.Divergent, t.DivergedAt = true, state.Previous
+		if !(state.EnergyError() <= hamiltonian.MaxEnergyError) {
+			t.Divergent, t.DivergedAt = true, state.LastStable
 			break
 		}
 	}
-	energyError := state.Energy - t.Energy
-	t.Accept = min(1, math.Exp(-energyError))
+	t.Accept = min(1, math.Exp(-state.EnergyError()))
 	if k.rng.Float64() < t.Accept {
 		point.Set(&state.Point)
 		t.Energy = state.Energy
 	}
 	t.LogProb, t.StepSize = p.LogProb, min(t.StepSize, k.length)
-	k.tuner.Learn(point, t.Accept, energyError)
+	k.tuner.Learn(point, t.Accept, state.EnergyError())
 	return t, nil
 }

@@ -30,7 +30,7 @@ type Transition struct {
 	Saturated   bool    // the trajectory was cut off by the limit on Depth
 	Divergent   bool    // the energy error passed 1000, or the target failed
 
-	// DivergedAt is the position from which the divergent leapfrog step set out. As returned by a
-	// kernel, it is valid until the next step.
+	// DivergedAt is where a divergence began: the last position at which the integrator was still stable.
+	// As returned by a kernel, it is valid until the next step.
 	DivergedAt []float64
 }

@@ -24,10 +24,10 @@ type kernel struct {
 	candidate       hamiltonian.Point // the subtree's proposal
 	candidateEnergy float64
 
-	startEnergy, level float64
-	accepted           float64 // the sum of the acceptance probabilities of all points
-	worstError         float64 // the largest rise in energy
-	steps              int
+	level      float64 // of the slice
+	accepted   float64 // the sum of the acceptance probabilities of all points
+	worstError float64 // the largest rise in energy
+	steps      int
 }
 
 // hurriedDepth limits the first trajectories of warm-up, which on a poor metric are the dearest of all.
@@ -60,7 +60,7 @@ func (k *kernel) Step(ctx context.Context, p *mcmc.Point) (mcmc.Transition, erro
 	point := (*hamiltonian.Point)(p)
 	searched := k.tuner.Prepare(ctx, point)
 	k.launch(point)
-	t := mcmc.Transition{StepSize: k.tuner.StepSize, Energy: k.startEnergy}
+	t := mcmc.Transition{StepSize: k.tuner.StepSize, Energy: k.head.Energy}
 
 	step, weight, end := t.StepSize, 1.0, complete
 	maxDepth := k.maxDepth
@@ -92,7 +92,7 @@ func (k *kernel) Step(ctx context.Context, p *mcmc.Point) (mcmc.Transition, erro
 	case cancelled:
 		return mcmc.Transition{}, ctx.Err()
 	case diverged:
-		t.Divergent, t.DivergedAt = true, k.head.Previous
+		t.Divergent, t.DivergedAt = true, k.head.LastStable
 	case complete:
 		t.Saturated = true
 	}
@@ -106,8 +106,7 @@ func (k *kernel) launch(p *hamiltonian.Point) {
 	k.tuner.Launch(k.head, p)
 	k.tail.Set(k.head)
 	k.whole.reset(k.head.Momentum)
-	k.startEnergy, k.level = k.head.Energy, k.rng.Float64()
-	k.accepted, k.worstError, k.steps = 0, 0, 0
+	k.level, k.accepted, k.worstError, k.steps = k.rng.Float64(), 0, 0, 0
 }
 
 // buildSubtree takes 2^depth steps from the head and returns their total weight. If it is complete,
@@ -122,7 +121,7 @@ func (k *kernel) buildSubtree(ctx context.Context, depth int, step float64) (flo
 		}
 		k.tuner.Leapfrog(k.head, step)
 		k.steps++
-		energyError := k.head.Energy - k.startEnergy
+		energyError := k.head.EnergyError()
 		k.worstError = max(k.worstError, energyError)
 		if !(energyError <= hamiltonian.MaxEnergyError) {
 			return 0, diverged

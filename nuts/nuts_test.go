@@ -111,7 +111,7 @@ func TestSubtreeMatchesRecursion(t *testing.T) {
 		for range 1 << depth {
 			k.tuner.Leapfrog(k.tail, step)
 			momenta = append(momenta, append([]float64(nil), k.tail.Momentum...))
-			want += math.Exp(k.startEnergy - k.tail.Energy)
+			want += math.Exp(k.head.Energy - k.tail.Energy)
 		}
 		weight, end := k.buildSubtree(t.Context(), depth, step)
 		if (end == turned) != turnsSlowly(momenta) || end == complete && math.Abs(weight-want) > 1e-12*want {

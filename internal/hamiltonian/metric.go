@@ -9,7 +9,7 @@ import (
 
 // metric is the factor A of an inverse metric AAᵀ.
 type metric interface {
-	// advance sets dst = x + step·Av.
+	// advance sets dst = x + step·Av, where dst may be x.
 	advance(dst, x []float64, step float64, v []float64)
 	// pull sets dst = Aᵀgrad.
 	pull(dst, grad []float64)

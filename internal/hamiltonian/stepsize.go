@@ -47,10 +47,9 @@ func (h *System) searchStep(ctx context.Context, s *State, p *Point) (float64, i
 	step, evaluations := 1.0, 0
 	accepted := func(step float64) bool {
 		h.Launch(s, p)
-		before := s.Energy
 		h.Leapfrog(s, step)
 		evaluations++
-		return s.Energy-before < math.Ln2
+		return s.EnergyError() < math.Ln2
 	}
 	searching := func() bool { return ctx.Err() == nil && math.Abs(math.Log(step)) < maxLogStep }
 	if accepted(step) {

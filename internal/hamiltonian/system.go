@@ -10,8 +10,12 @@ import (
 	"math/rand/v2"
 )
 
-// MaxEnergyError is the rise in energy at which a trajectory counts as divergent.
-const MaxEnergyError = 1000
+const (
+	// MaxEnergyError is the rise in energy at which a trajectory counts as divergent.
+	MaxEnergyError = 1000
+	// unstableError is a rise that only an integrator which has begun to blow up reaches.
+	unstableError = 15
+)
 
 // Target is a differentiable log density. It is the same as mcmc.Target.
 type Target interface {
@@ -39,15 +43,18 @@ func (p *Point) Set(from *Point) {
 type State struct {
 	Point
 	Momentum []float64
-	Previous []float64 // the position before the last leapfrog step
-	Energy   float64   // +Inf where the target has failed
-	force    []float64 // Aᵀ Grad
+	// LastStable is the latest earlier position with a modest energy error. It shows where a divergence
+	// began: the positions after it have been flung far away.
+	LastStable []float64
+	Energy     float64   // +Inf where the target has failed
+	launched   float64   // the energy at the start of the trajectory
+	force      []float64 // Aᵀ Grad
 }
 
 // NewState returns a state of dim dimensions.
 func NewState(dim int) *State {
 	vector := func() []float64 { return make([]float64, dim) }
-	return &State{Point: NewPoint(dim), Momentum: vector(), Previous: vector(), force: vector()}
+	return &State{Point: NewPoint(dim), Momentum: vector(), LastStable: vector(), force: vector()}
 }
 
 // Set copies from into s.
@@ -55,8 +62,11 @@ func (s *State) Set(from *State) {
 	s.Point.Set(&from.Point)
 	copy(s.Momentum, from.Momentum)
 	copy(s.force, from.force)
-	s.Energy = from.Energy
+	s.Energy, s.launched = from.Energy, from.launched
 }
+
+// EnergyError returns the rise in energy since the start of the trajectory.
+func (s *State) EnergyError() float64 { return s.Energy - s.launched }
 
 // System is a target with a metric.
 type System struct {
@@ -76,6 +86,7 @@ func (h *System) Launch(s *State, p *Point) {
 		squares += m * m
 	}
 	s.Energy = squares/2 - s.LogProb
+	s.launched = s.Energy
 }
 
 // Leapfrog moves s by one step, backwards in time if step is negative.
@@ -85,8 +96,11 @@ func (h *System) Leapfrog(s *State, step float64) {
 	for i, f := range force {
 		momentum[i] += half * f
 	}
-	s.X, s.Previous = s.Previous, s.X
-	h.learner.metric.advance(s.X, s.Previous, step, momentum)
+	from := s.X
+	if s.EnergyError() < unstableError {
+		s.X, s.LastStable = s.LastStable, s.X
+	}
+	h.learner.metric.advance(s.X, from, step, momentum)
 	clear(s.Grad)
 	s.LogProb = h.target.LogProbGrad(s.X, s.Grad)
 	h.learner.metric.pull(force, s.Grad)

@@ -98,7 +98,6 @@ func (t *Tuner) Learn(p *Point, accept, worstError float64) {
 // acceptance says little about a rare region of high curvature, but the integrator's blowing up there does.
 func cautious(accept, energyError float64) float64 {
 	const (
-		unstableError  = 15
 		unstableAccept = 0.87
 		highestAccept  = 0.96 // no step is small enough for a wall in the density
 	)
