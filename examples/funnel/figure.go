@@ -1,8 +1,6 @@
 package main
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/report"
@@ -22,18 +20,24 @@ func (s *study) figure() report.Figure {
 
 // scatter draws the log scale against an effect, with the places where trajectories diverged.
 func (t *trial) scatter(effect, scale report.Axis) report.Plot {
-	result := t.results[0]
-	diverged := report.Points{Name: "divergences", X: []float64{}, Style: report.Style{Color: report.Red, Size: 2.2, Opacity: 0.9}}
-	for _, chain := range result.Chains {
-		for _, transition := range chain.Transitions {
-			if transition.Divergent {
-				diverged.X, diverged.Y = append(diverged.X, transition.DivergedAt[2]), append(diverged.Y, transition.DivergedAt[1])
+	return report.Plot{Title: t.name, X: effect, Y: scale, Layers: []report.Layer{
+		report.Points{Name: "draws", X: t.results[0].Pooled(2), Y: t.results[0].Pooled(1)},
+		report.Points{Name: "divergences, of all seeds", X: t.divergedAt(2), Y: t.divergedAt(1), Style: report.Style{Color: report.Red}},
+	}}
+}
+
+// divergedAt returns coordinate j of every divergence.
+func (t *trial) divergedAt(j int) (places []float64) {
+	for _, result := range t.results {
+		for _, chain := range result.Chains {
+			for _, transition := range chain.Transitions {
+				if transition.Divergent {
+					places = append(places, transition.DivergedAt[j])
+				}
 			}
 		}
 	}
-	return report.Plot{Title: t.name, X: effect, Y: scale, Layers: []report.Layer{
-		report.Points{Name: "draws", X: result.Pooled(2), Y: result.Pooled(1)}, diverged,
-	}}
+	return places
 }
 
 func (t *trial) traces(scale report.Axis) report.Plot {
@@ -50,7 +54,7 @@ func (t *trial) marginal(scale report.Axis) report.Plot {
 // density differentiates a distribution function across an axis.
 func density(name string, cdf func(float64) float64, axis report.Axis, style report.Style) report.Line {
 	line := report.Line{Name: name, X: floats.Span(make([]float64, 100), axis.Min, axis.Max), Style: style}
-	width := math.Abs(axis.Max-axis.Min) / 30
+	width := (axis.Max - axis.Min) / 30
 	for _, x := range line.X {
 		line.Y = append(line.Y, (cdf(x+width/2)-cdf(x-width/2))/width)
 	}

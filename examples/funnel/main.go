@@ -25,8 +25,10 @@ func main() {
 
 func run(ctx context.Context, picture string) error {
 	s := newStudy()
-	if err := s.run(ctx, 10); err != nil {
-		return err
+	for _, t := range s.trials() {
+		if err := t.run(ctx, 10); err != nil {
+			return err
+		}
 	}
 	s.print(os.Stdout)
 	if err := s.figure().Save(picture); err != nil {

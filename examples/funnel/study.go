@@ -58,16 +58,16 @@ func (s *study) trials() []*trial {
 	return []*trial{&s.funnel, &s.openedFunnel, &s.centred, &s.careful, &s.mostCareful, &s.uncentred, &s.strongCentred, &s.strongUncentred}
 }
 
-func (s *study) run(ctx context.Context, seeds uint64) error {
-	for _, t := range s.trials() {
-		for seed := range seeds {
-			result, err := mcmc.Sample(ctx, mcmc.Shared(t.target), nuts.Method{Tuning: mcmc.Tuning{TargetAccept: t.accept}},
-				mcmc.Settings{Chains: 2, Warmup: 500, Draws: 1000, Seed: seed + 1})
-			if err != nil {
-				return err
-			}
-			t.results = append(t.results, result)
+// run samples until the trial has results for so many seeds.
+func (t *trial) run(ctx context.Context, seeds int) error {
+	names := []string{"μ", "log τ", "θ[1]", "θ[2]", "θ[3]", "θ[4]", "θ[5]", "θ[6]", "θ[7]", "θ[8]"}
+	for len(t.results) < seeds {
+		result, err := mcmc.Sample(ctx, mcmc.Shared(t.target), nuts.Method{Tuning: mcmc.Tuning{TargetAccept: t.accept}},
+			mcmc.Settings{Chains: 2, Warmup: 500, Draws: 1000, Seed: uint64(len(t.results) + 1), Names: names})
+		if err != nil {
+			return err
 		}
+		t.results = append(t.results, result)
 	}
 	return nil
 }
