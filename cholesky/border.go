@@ -1,11 +1,15 @@
 package cholesky
 
-import "github.com/latentgo/latent/internal/kernel"
+import (
+	"context"
+
+	"github.com/latentgo/latent/internal/kernel"
+)
 
 // A simplicial factor keeps its last rows apart if they are dense, as those of fixed effects are:
 //
-//	A = ⎡S  Bᵀ⎤   L = ⎡Lₛ   ⎤   Uᵀ = Dₛ⁻¹Lₛ⁻¹Bᵀ,  and the corner is the factor of C - UDₛUᵀ.
-//	    ⎣B  C ⎦       ⎣U  L꜀⎦
+//	A = ⎡S  Bᵀ⎤   L = ⎡L₁   ⎤   Uᵀ = D₁⁻¹L₁⁻¹Bᵀ,  and the corner is the factor of C - UD₁Uᵀ.
+//	    ⎣B  C ⎦       ⎣U  L₂⎦
 //
 // Each row of the border U is a plain vector, so its share of the work is vector arithmetic, and
 // the sparse columns stay short. The corner's columns are sparse columns like the others.
@@ -37,48 +41,63 @@ func (s *Symbolic) corner(k, l int) int {
 	return s.Size() + int(s.columns.start[column]) + max(k, l) - min(k, l) - 1
 }
 
-// eliminateBorder turns B into U, and subtracts UDₛUᵀ from the corner.
-func (f *Factor) eliminateBorder() {
+// eliminateBorder turns B into U, and subtracts UD₁Uᵀ from the corner. It goes from the last row
+// up, so that each meets the finished ones before it is scaled itself.
+func (f *Factor) eliminateBorder(ctx context.Context) error {
 	s := f.symbolic
-	for k := range s.simplicial.border {
-		s.columns.forward(f.lower, s.borderRow(f.sparse, k), 0, s.inner())
-	}
-	for k := range s.simplicial.border {
+	for k := s.simplicial.border - 1; k >= 0; k-- {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		row, sum := s.borderRow(f.sparse, k), 0.0
+		s.columns.forward(f.lower, row, 0, len(row))
+		for l := k + 1; l < s.simplicial.border; l++ {
+			f.sparse[s.corner(k, l)] -= kernel.Dot(row, s.borderRow(f.sparse, l))
+		}
 		for j, reciprocal := range f.reciprocal[:len(row)] {
 			scaled := row[j] * reciprocal
 			sum, row[j] = sum+scaled*row[j], scaled
 		}
 		f.sparse[s.corner(k, k)] -= sum
-		for l := k + 1; l < s.simplicial.border; l++ {
-			f.sparse[s.corner(k, l)] -= kernel.Dot(row, s.borderRow(f.sparse, l))
-		}
 	}
+	return nil
 }
 
-// invertBorder finishes the inverse, given its corner Σ꜀ and the entries of S⁻¹. With V = Lₛ⁻ᵀUᵀ,
-// its border is G = -Σ꜀Vᵀ, and the rest is S⁻¹ - VG.
-func (f *Factor) invertBorder() {
+// invertBorder finishes the inverse, given its corner Σ₂ and the entries of S⁻¹. With V = L₁⁻ᵀUᵀ,
+// its border is G = -Σ₂Vᵀ, and the rest is S⁻¹ - VG.
+func (f *Factor) invertBorder(ctx context.Context) error {
 	s, inner, border := f.symbolic, f.symbolic.inner(), f.symbolic.simplicial.border
 	solved := reserve(&f.workspace, border*inner)
-	copy(solved, f.sparse[s.Size()+len(f.lower):])
 	for k := range border {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		copy(solved[k*inner:], s.borderRow(f.sparse, k))
 		s.columns.backward(f.lower, solved[k*inner:], 0, inner)
 	}
-	start, row := s.columns.start[:inner+1], s.columns.row[:s.columns.start[inner]]
-	diagonal, below := f.inverse[:inner], f.inverse[s.Size():][:len(row)]
 	for k := range border {
-		v, g := solved[k*inner:][:inner], s.borderRow(f.inverse, k)[:inner]
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		g := s.borderRow(f.inverse, k)
 		clear(g)
 		for l := range border {
 			kernel.Axpy(-f.inverse[s.corner(k, l)], solved[l*inner:][:inner], g)
 		}
-		a := 0
-		for j, weight := range v {
-			diagonal[j] -= weight * g[j]
-			for end := int(start[j+1]); a < end; a++ {
-				below[a] -= weight * g[row[a]]
-			}
+		s.columns.subtractOuter(f.inverse[:inner], f.inverse[s.Size():], solved[k*inner:], g)
+	}
+	return nil
+}
+
+// subtractOuter subtracts g·vᵀ from a matrix on the pattern of the first len(diagonal) columns.
+func (c *columns) subtractOuter(diagonal, below, v, g []float64) {
+	ends, row := c.start[1:][:len(diagonal)], c.row
+	v, g, below = v[:len(diagonal)], g[:len(diagonal)], below[:len(row)]
+	a := 0
+	for j, weight := range v {
+		diagonal[j] -= weight * g[j]
+		for end := int(ends[j]); a < end; a++ {
+			below[a] -= weight * g[row[a]]
 		}
 	}
 }

@@ -1,16 +1,11 @@
 package cholesky
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/james-bowman/sparse"
 )
-
-// symmetryTolerance is how far aᵢⱼ and aⱼᵢ may differ, relative to √(aᵢᵢaⱼⱼ): rounding, and no more.
-const symmetryTolerance = 1e-10
 
 // Analyze orders and analyses the pattern of a, a symmetric matrix that stores both triangles.
 // Its values are not read, so a stored zero keeps its place. Row indices may come in any order,
@@ -30,6 +25,9 @@ func PatternOf(a *sparse.CSC) (Pattern, error) {
 		return Pattern{}, err
 	}
 	n := len(start) - 1
+	if err := checkRows(rows, n); err != nil {
+		return Pattern{}, err
+	}
 	end := make([]int, n+1)
 	for j := range n {
 		end[j+1]++
@@ -73,12 +71,16 @@ func columnsOf(a *sparse.CSC) (start, rows []int, values []float64, err error) {
 	if len(start) != n+1 || start[0] != 0 || !slices.IsSorted(start) || start[n] > min(len(rows), len(values)) {
 		return nil, nil, nil, refuse(ErrPattern, "the column pointers do not describe %d columns of %d entries in all", n, len(values))
 	}
-	for _, i := range rows[:start[n]] {
+	return start, rows[:start[n]], values[:start[n]], nil
+}
+
+func checkRows(rows []int, n int) error {
+	for _, i := range rows {
 		if i < 0 || i >= n {
-			return nil, nil, nil, refuse(ErrPattern, "row %d is outside a matrix of size %d", i, n)
+			return refuse(ErrPattern, "row %d is outside a matrix of size %d", i, n)
 		}
 	}
-	return start, rows, values, nil
+	return nil
 }
 
 // Factorize factorises a, a symmetric positive definite matrix that stores both triangles and has
@@ -89,69 +91,4 @@ func (f *Factor) Factorize(a *sparse.CSC) error {
 		return err
 	}
 	return f.FactorizeValues(context.Background(), f.triangles.lower)
-}
-
-// triangles holds the two halves of a user's matrix, both in the order of the Pattern.
-type triangles struct {
-	lower, upper []float64
-	cursor       []int // for each column of the pattern, the entry that the upper half has reached
-}
-
-func (t *triangles) read(a *sparse.CSC, p Pattern) error {
-	start, rows, values, err := columnsOf(a)
-	if err != nil {
-		return err
-	}
-	n := p.size()
-	if len(start)-1 != n {
-		return refuse(ErrPattern, "the matrix has size %d, and size %d was analysed", len(start)-1, n)
-	}
-	if t.lower == nil {
-		t.lower, t.upper, t.cursor = make([]float64, len(p.Row)), make([]float64, len(p.Row)), make([]int, n)
-	}
-	clear(t.lower)
-	clear(t.upper)
-	copy(t.cursor, p.ColumnStart)
-	for j := range n {
-		next := p.ColumnStart[j]
-		for k := start[j]; k < start[j+1]; k++ {
-			i, value := rows[k], values[k]
-			if value-value != 0 {
-				return refuse(ErrNotFinite, "row %d, column %d is %v", i, j, value)
-			}
-			half, cursor := t.lower, &next
-			if i < j {
-				half, cursor = t.upper, &t.cursor[i]
-			}
-			if at, found := p.find(max(i, j), min(i, j), *cursor); found {
-				half[at] += value
-				*cursor = at + 1
-			} else if value != 0 {
-				return refuse(ErrPattern, "row %d, column %d was not in the analysed matrix; analyse this one", i, j)
-			}
-		}
-	}
-	return t.checkSymmetry(p)
-}
-
-// find returns the place of an entry. The guess is right whenever a matrix has sorted rows.
-func (p Pattern) find(row, column, guess int) (int, bool) {
-	if guess < p.ColumnStart[column+1] && int(p.Row[guess]) == row {
-		return guess, true
-	}
-	at, found := slices.BinarySearchFunc(p.column(column), int32(row), cmp.Compare)
-	return p.ColumnStart[column] + at, found
-}
-
-func (t *triangles) checkSymmetry(p Pattern) error {
-	root := func(j int) float64 { return math.Sqrt(math.Abs(t.lower[p.ColumnStart[j]])) }
-	for j := range p.size() {
-		for k := p.ColumnStart[j] + 1; k < p.ColumnStart[j+1]; k++ {
-			i, gap := int(p.Row[k]), math.Abs(t.lower[k]-t.upper[k])
-			if gap != 0 && gap > symmetryTolerance*root(i)*root(j) {
-				return refuse(ErrNotSymmetric, "row %d, column %d is %v, and its mirror image is %v; store both triangles", i, j, t.lower[k], t.upper[k])
-			}
-		}
-	}
-	return nil
 }

@@ -145,9 +145,10 @@ func (s *Solver) backwardFront(f *front, x []float64) {
 	for index := f.blocks() - 1; index >= 0; index-- {
 		b.load(f, index, s.factor.storage)
 		part := local[tile*b.first:]
-		for first := 0; first < b.panels; first += panelsPerSweep {
+		for end := b.panels; end > 0; end -= panelsPerSweep {
+			first := max(end-panelsPerSweep, 0)
 			for j := range b.tiles {
-				kernel.SubtractTransposedTimes((*lanes)(part[tile*j:]), b.below.From(first, tile*j), min(panelsPerSweep, b.panels-first), part[tile*(b.tiles+first):])
+				kernel.SubtractTransposedTimes((*lanes)(part[tile*j:]), b.below.From(first, tile*j), end-first, part[tile*(b.tiles+first):])
 			}
 		}
 		clear(part[b.width : tile*b.tiles])

@@ -20,8 +20,9 @@ func (f *Factor) factorizeSimplicial(ctx context.Context, values []float64) erro
 		}
 	}
 	if s.simplicial.border > 0 && err == nil {
-		f.eliminateBorder()
-		_, err = f.eliminateColumns(s.inner(), s.Size(), meet)
+		if err = f.eliminateBorder(ctx); err == nil {
+			_, err = f.eliminateColumns(s.inner(), s.Size(), meet)
+		}
 	}
 	return err
 }
@@ -88,7 +89,9 @@ func (f *Factor) invertSimplicial(ctx context.Context, dst []float64) error {
 		meet = f.invertColumns(max(to-columnsPerCheck, 0), to, meet)
 	}
 	if s.simplicial.border > 0 {
-		f.invertBorder()
+		if err := f.invertBorder(ctx); err != nil {
+			return err
+		}
 	}
 	inverse := f.inverse
 	for k, at := range s.simplicial.place[:len(dst)] {

@@ -724,7 +724,7 @@ panels1skip:
 	RET
 
 // func solveForwardAVX2(dst *float64, dstStep int, dstGrowth int, src *float64, srcStep int, srcGrowth int, l *[64]float64, panels int, columns int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·solveForwardAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ dstStep+8(FP), CX
@@ -739,6 +739,7 @@ panel:
 	VBROADCASTSD (SI), Y1
 	VMULPD       Y1, Y0, Y0
 	VMOVUPD      Y0, (AX)
+	PREFETCHT1   16384(AX)
 	CMPQ         DI, $0x01
 	JEQ          done0
 	VMOVUPD      64(DX), Y1
@@ -747,6 +748,7 @@ panel:
 	VBROADCASTSD 72(SI), Y2
 	VMULPD       Y2, Y1, Y1
 	VMOVUPD      Y1, 64(AX)
+	PREFETCHT1   16448(AX)
 	CMPQ         DI, $0x02
 	JEQ          done0
 	VMOVUPD      128(DX), Y2
@@ -757,6 +759,7 @@ panel:
 	VBROADCASTSD 144(SI), Y3
 	VMULPD       Y3, Y2, Y2
 	VMOVUPD      Y2, 128(AX)
+	PREFETCHT1   16512(AX)
 	CMPQ         DI, $0x03
 	JEQ          done0
 	VMOVUPD      192(DX), Y3
@@ -769,6 +772,7 @@ panel:
 	VBROADCASTSD 216(SI), Y4
 	VMULPD       Y4, Y3, Y3
 	VMOVUPD      Y3, 192(AX)
+	PREFETCHT1   16576(AX)
 	CMPQ         DI, $0x04
 	JEQ          done0
 	VMOVUPD      256(DX), Y4
@@ -783,6 +787,7 @@ panel:
 	VBROADCASTSD 288(SI), Y5
 	VMULPD       Y5, Y4, Y4
 	VMOVUPD      Y4, 256(AX)
+	PREFETCHT1   16640(AX)
 	CMPQ         DI, $0x05
 	JEQ          done0
 	VMOVUPD      320(DX), Y5
@@ -799,6 +804,7 @@ panel:
 	VBROADCASTSD 360(SI), Y6
 	VMULPD       Y6, Y5, Y5
 	VMOVUPD      Y5, 320(AX)
+	PREFETCHT1   16704(AX)
 	CMPQ         DI, $0x06
 	JEQ          done0
 	VMOVUPD      384(DX), Y6
@@ -817,6 +823,7 @@ panel:
 	VBROADCASTSD 432(SI), Y7
 	VMULPD       Y7, Y6, Y6
 	VMOVUPD      Y6, 384(AX)
+	PREFETCHT1   16768(AX)
 	CMPQ         DI, $0x07
 	JEQ          done0
 	VMOVUPD      448(DX), Y7
@@ -837,6 +844,7 @@ panel:
 	VBROADCASTSD 504(SI), Y0
 	VMULPD       Y0, Y7, Y7
 	VMOVUPD      Y7, 448(AX)
+	PREFETCHT1   16832(AX)
 	CMPQ         DI, $0x08
 	JEQ          done0
 
@@ -1945,7 +1953,7 @@ panels1skip:
 	RET
 
 // func solveForwardAVX512(dst *float64, dstStep int, dstGrowth int, src *float64, srcStep int, srcGrowth int, l *[64]float64, panels int, columns int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·solveForwardAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst+0(FP), AX
 	MOVQ dstStep+8(FP), CX
@@ -1960,6 +1968,7 @@ panel:
 	VBROADCASTSD (SI), Z1
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD      Z0, (AX)
+	PREFETCHT1   16384(AX)
 	CMPQ         DI, $0x01
 	JEQ          done0
 	VMOVUPD      64(DX), Z1
@@ -1968,6 +1977,7 @@ panel:
 	VBROADCASTSD 72(SI), Z2
 	VMULPD       Z2, Z1, Z1
 	VMOVUPD      Z1, 64(AX)
+	PREFETCHT1   16448(AX)
 	CMPQ         DI, $0x02
 	JEQ          done0
 	VMOVUPD      128(DX), Z2
@@ -1978,6 +1988,7 @@ panel:
 	VBROADCASTSD 144(SI), Z3
 	VMULPD       Z3, Z2, Z2
 	VMOVUPD      Z2, 128(AX)
+	PREFETCHT1   16512(AX)
 	CMPQ         DI, $0x03
 	JEQ          done0
 	VMOVUPD      192(DX), Z3
@@ -1990,6 +2001,7 @@ panel:
 	VBROADCASTSD 216(SI), Z4
 	VMULPD       Z4, Z3, Z3
 	VMOVUPD      Z3, 192(AX)
+	PREFETCHT1   16576(AX)
 	CMPQ         DI, $0x04
 	JEQ          done0
 	VMOVUPD      256(DX), Z4
@@ -2004,6 +2016,7 @@ panel:
 	VBROADCASTSD 288(SI), Z5
 	VMULPD       Z5, Z4, Z4
 	VMOVUPD      Z4, 256(AX)
+	PREFETCHT1   16640(AX)
 	CMPQ         DI, $0x05
 	JEQ          done0
 	VMOVUPD      320(DX), Z5
@@ -2020,6 +2033,7 @@ panel:
 	VBROADCASTSD 360(SI), Z6
 	VMULPD       Z6, Z5, Z5
 	VMOVUPD      Z5, 320(AX)
+	PREFETCHT1   16704(AX)
 	CMPQ         DI, $0x06
 	JEQ          done0
 	VMOVUPD      384(DX), Z6
@@ -2038,6 +2052,7 @@ panel:
 	VBROADCASTSD 432(SI), Z7
 	VMULPD       Z7, Z6, Z6
 	VMOVUPD      Z6, 384(AX)
+	PREFETCHT1   16768(AX)
 	CMPQ         DI, $0x07
 	JEQ          done0
 	VMOVUPD      448(DX), Z7
@@ -2058,6 +2073,7 @@ panel:
 	VBROADCASTSD 504(SI), Z0
 	VMULPD       Z0, Z7, Z7
 	VMOVUPD      Z7, 448(AX)
+	PREFETCHT1   16832(AX)
 	CMPQ         DI, $0x08
 	JEQ          done0
 
@@ -2557,7 +2573,7 @@ done:
 	RET
 
 // func transposeAVX2(dst *float64, src *float64, srcStep int, srcGrowth int, panels int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
@@ -2565,6 +2581,8 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-40
 	MOVQ panels+32(FP), BX
 
 panel:
+	PREFETCHT1     -16384(CX)
+	PREFETCHT1     -16320(CX)
 	VBROADCASTF128 (CX), Y0
 	VBROADCASTF128 64(CX), Y1
 	VINSERTF128    $0x01, 128(CX), Y0, Y0
@@ -2581,6 +2599,8 @@ panel:
 	VMOVUPD        Y2, 32(AX)
 	VUNPCKHPD      Y1, Y0, Y2
 	VMOVUPD        Y2, 96(AX)
+	PREFETCHT1     -16256(CX)
+	PREFETCHT1     -16192(CX)
 	VBROADCASTF128 16(CX), Y0
 	VBROADCASTF128 80(CX), Y1
 	VINSERTF128    $0x01, 144(CX), Y0, Y0
@@ -2597,6 +2617,8 @@ panel:
 	VMOVUPD        Y2, 160(AX)
 	VUNPCKHPD      Y1, Y0, Y2
 	VMOVUPD        Y2, 224(AX)
+	PREFETCHT1     -16128(CX)
+	PREFETCHT1     -16064(CX)
 	VBROADCASTF128 32(CX), Y0
 	VBROADCASTF128 96(CX), Y1
 	VINSERTF128    $0x01, 160(CX), Y0, Y0
@@ -2613,6 +2635,8 @@ panel:
 	VMOVUPD        Y2, 288(AX)
 	VUNPCKHPD      Y1, Y0, Y2
 	VMOVUPD        Y2, 352(AX)
+	PREFETCHT1     -16000(CX)
+	PREFETCHT1     -15936(CX)
 	VBROADCASTF128 48(CX), Y0
 	VBROADCASTF128 112(CX), Y1
 	VINSERTF128    $0x01, 176(CX), Y0, Y0
@@ -2654,7 +2678,7 @@ panel:
 	MOVQ   depth+48(FP), R8
 
 column:
-	PREFETCHT0   2048(SI)
+	PREFETCHT0   4096(SI)
 	VBROADCASTSD (DI), Y2
 	VFNMADD231PD (SI), Y2, Y0
 	VFNMADD231PD 32(SI), Y2, Y1
@@ -2676,7 +2700,7 @@ column:
 	RET
 
 // func subtractTransposedTimesAVX2(x *float64, a *float64, aStep int, aGrowth int, y *float64, panels int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·subtractTransposedTimesAVX2(SB), NOSPLIT, $0-48
 	MOVQ   x+0(FP), AX
 	MOVQ   a+8(FP), CX
@@ -2693,6 +2717,14 @@ TEXT ·subtractTransposedTimesAVX2(SB), NOSPLIT, $0-48
 	MOVQ   panels+40(FP), SI
 
 panel:
+	PREFETCHT1   -16384(CX)
+	PREFETCHT1   -16320(CX)
+	PREFETCHT1   -16256(CX)
+	PREFETCHT1   -16192(CX)
+	PREFETCHT1   -16128(CX)
+	PREFETCHT1   -16064(CX)
+	PREFETCHT1   -16000(CX)
+	PREFETCHT1   -15936(CX)
 	VMOVUPD      (BX), Y8
 	VFNMADD231PD (CX), Y8, Y0
 	VFNMADD231PD 64(CX), Y8, Y1

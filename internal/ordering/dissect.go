@@ -8,7 +8,7 @@ import (
 
 const (
 	leafSize          = 160  // a piece up to this size is left to minimum degree
-	smallestCoarsened = 2000 // a smaller piece is only swept
+	smallestCoarsened = 2500 // a smaller piece is only swept
 )
 
 // piece is a part of the graph that has yet to be ordered.

@@ -13,7 +13,7 @@ const (
 type weighted struct {
 	Graph
 	weight     []int32
-	edgeWeight []int32 // nil for all ones
+	edgeWeight []int32 // nil if every edge, and every vertex, has weight 1
 	total      int32
 }
 
@@ -53,6 +53,7 @@ type separatorSearch struct {
 	random  uint64
 
 	adjacent, edgeWeight []int32 // of a coarse graph, before its size is known
+	appeal               []float32
 }
 
 // intN returns a pseudo-random number below n. Each piece restarts the sequence, so the order does

@@ -66,6 +66,8 @@ func transpose() {
 	dst, src := argument("dst"), newCursor("src")
 	repeat("panel", argument("panels"), func() {
 		for row := 0; row < tile; row += 2 {
+			PREFETCHT1(entry(src.at, 0, row).Offset(-lookBack))
+			PREFETCHT1(entry(src.at, 0, row+1).Offset(-lookBack))
 			for column := 0; column < tile; column += 4 {
 				even, odd, result := YMM(), YMM(), YMM()
 				VBROADCASTF128(entry(src.at, row, column), even)

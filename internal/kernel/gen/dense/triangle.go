@@ -27,6 +27,9 @@ func (s isa) solveForward() {
 				}
 				VMULPD(s.broadcast(entry(l, j, j)), x[j], x[j])
 				VMOVUPD(x[j], dst.panel().Offset(from.Disp+j*columnBytes))
+				if part == 0 {
+					PREFETCHT1(dst.panel().Offset(j*columnBytes + lookBack))
+				}
 				CMPQ(columns, U8(j+1))
 				JEQ(LabelRef(done))
 			}

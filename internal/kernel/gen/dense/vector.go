@@ -6,8 +6,12 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// lookAhead is how many bytes ahead a solve asks for the factor, which it reads once, from memory.
-const lookAhead = 2048
+// A large factor comes from main memory in pieces too small for the processor to foresee, so the
+// kernels that read it ask for the bytes this far on: ahead in a forward pass, back in a backward one.
+const (
+	lookAhead = 4096
+	lookBack  = 16384
+)
 
 func subtractTimes() {
 	function("subtractTimesAVX2", "func(y, a *float64, aStep, aGrowth int, x *float64, panels, depth int)")
@@ -42,6 +46,9 @@ func subtractTransposedTimes() {
 		sums[j] = avx2.zero()
 	}
 	repeat("panel", argument("panels"), func() {
+		for j := range tile {
+			PREFETCHT1(a.panel().Offset(j*columnBytes - lookBack))
+		}
 		for _, part := range avx2.parts(Mem{Base: y}) {
 			weights := avx2.load(part)
 			for j, sum := range sums {
