@@ -46,13 +46,29 @@ func requireRefusal(t *testing.T, err, reason error, text string) {
 	}
 }
 
-func TestUntidyCSC(t *testing.T) {
+func TestCSC(t *testing.T) {
 	for _, m := range bothPaths(t) {
 		s, err := Analyze(toCSC(m))
 		must(t, err)
 		f := s.NewFactor()
 		must(t, f.Factorize(toCSC(m)))
 		checkAgainstDense(t, m, f)
+
+		tidy := sparse.NewCOO(m.Size(), m.Size(), nil, nil, nil)
+		for _, upper := range []bool{true, false} {
+			eachEntry(m, func(k, i, j int) {
+				if !upper {
+					tidy.Set(i, j, m.Values[k])
+				} else if i != j {
+					tidy.Set(j, i, m.Values[k])
+				}
+			})
+		}
+		raw := tidy.ToCSC().RawMatrix()
+		clear(f.triangles.lower)
+		if !f.triangles.readTidy(raw.Indptr, raw.Ind, raw.Data, s.pattern) || !slices.Equal(f.triangles.lower, m.Values) {
+			t.Error("a sorted matrix is not read in one pass")
+		}
 	}
 }
 
@@ -74,6 +90,7 @@ func TestBadCSC(t *testing.T) {
 		{csc([]int{0, 2, 3, 4}, []int{0, 1, 1, 2}, 2, 1, 2, 3), ErrNotSymmetric, "both triangles"},
 		{sparse.NewCSC(2, 3, []int{0, 0, 0, 0}, nil, nil), ErrNotSymmetric, "2 rows and 3 columns"},
 		{csc(start, rows, 2, 1, math.NaN(), 2, 3), ErrNotFinite, "row 0, column 1"},
+		{csc(start, rows, 2, 1, 1, math.Inf(1), 3), ErrNotFinite, "row 1, column 1"},
 		{csc(start, rows, 2, 1, 1, 2, 0), ErrNotPositiveDefinite, "row 2"},
 		{csc(start, rows, 2, 3, 3, 2, 3), ErrNotPositiveDefinite, "pivot"},
 		{csc([]int{0, 2, 3, 5}, []int{0, 2, 1, 0, 2}, 2, 1, 2, 1, 3), ErrPattern, "row 2, column 0"},

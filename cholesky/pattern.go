@@ -3,7 +3,7 @@ package cholesky
 import "github.com/latentgo/latent/internal/fault"
 
 // maxEntries keeps both triangles, and the ordering's room to work, within 32-bit indices.
-const maxEntries = 1 << 29
+const maxEntries = 1 << 28
 
 // Pattern gives the places of the entries in the lower triangle of a symmetric matrix, by columns.
 // The rows of column j are Row[ColumnStart[j]:ColumnStart[j+1]]. They ascend, and the first is j.

@@ -28,15 +28,17 @@ const (
 )
 
 const (
-	minTaskCost    = 5e5 // less is not worth waking a thread for
-	tasksPerThread = 8
+	minTaskCost    = 2e6 // less is not worth waking a thread for
+	tasksPerThread = 4
 	topEfficiency  = 0.75 // of threads that share one front
 )
 
 func newSchedule(t *tree, threads int) *schedule {
 	plan := &schedule{threads: parallel.Workers(threads, math.MaxInt), role: make([]role, len(t.fronts))}
 	if plan.threads > 1 {
-		plan.subtrees = cutTree(t, plan.threads)
+		if cut := cutTree(t, plan.threads); len(cut) > 1 {
+			plan.subtrees = cut
+		}
 	}
 	plan.workers = parallel.Workers(plan.threads, len(plan.subtrees))
 	for _, root := range plan.subtrees {
@@ -85,7 +87,7 @@ func cutTree(t *tree, threads int) []int32 {
 			loads[slices.Index(loads, slices.Min(loads))] += cost(s)
 		}
 		// A deeper cut holds more fronts in memory, so it has to be clearly faster.
-		if time := topTime + slices.Max(loads); time < 0.98*bestTime {
+		if time := topTime + slices.Max(loads); time < 0.95*bestTime {
 			best, bestTime = slices.Clone(cut), time
 		}
 		if len(cut) == 0 || topTime > bestTime {
@@ -93,7 +95,7 @@ func cutTree(t *tree, threads int) []int32 {
 		}
 		s := cut[0]
 		own := before[s+1] - before[s]
-		topTime += own / max(1, min(topEfficiency*float64(threads), own/(4*minTaskCost)))
+		topTime += own / max(1, min(topEfficiency*float64(threads), own/minTaskCost))
 		cut = cut[1:]
 		open(t.fronts[s].subtree, s-1)
 	}

@@ -1,6 +1,7 @@
 package cholesky
 
 import (
+	"context"
 	"slices"
 
 	"github.com/latentgo/latent/internal/ordering"
@@ -17,10 +18,13 @@ type simplicial struct {
 	meet   []int32 // among the entries of the columns, for each column and each of its pairs a < b
 }
 
-func (s *Symbolic) planSimplicial(e ordering.Elimination, border int) {
+func (s *Symbolic) planSimplicial(ctx context.Context, e ordering.Elimination, border int) error {
 	s.simplicial.border = border
 	s.columns = sparseColumns(s.pattern, e, int32(s.Size()-border))
-	s.simplicial.place, s.simplicial.meet = s.places(), s.columns.meetings()
+	if ctx.Err() == nil {
+		s.simplicial.place, s.simplicial.meet = s.places(), s.columns.meetings()
+	}
+	return ctx.Err()
 }
 
 // sparseColumns finds the pattern of L without its border, and with a full corner.

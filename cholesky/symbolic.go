@@ -43,11 +43,11 @@ func AnalyzePattern(ctx context.Context, p Pattern, o Options) (*Symbolic, error
 	s.nonzeros, s.operations = e.Work()
 	border := chooseBorder(s.Size(), e.Dense)
 	if groups := chooseGroups(e, border); groups == nil {
-		s.planSimplicial(e, border)
-	} else if err := s.planFronts(ctx, e, groups); err != nil {
-		return nil, err
+		err = s.planSimplicial(ctx, e, border)
+	} else {
+		err = s.planFronts(ctx, e, groups)
 	}
-	if err := ctx.Err(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -56,6 +56,9 @@ func AnalyzePattern(ctx context.Context, p Pattern, o Options) (*Symbolic, error
 func (p Pattern) eliminate(ctx context.Context, threads int) (ordering.Elimination, error) {
 	if n := int64(p.size()); int64(len(p.Row)) == n*(n+1)/2 {
 		return ordering.Complete(p.size()), nil
+	}
+	if err := ctx.Err(); err != nil {
+		return ordering.Elimination{}, err
 	}
 	return ordering.Choose(ctx, ordering.FromLower(p.ColumnStart, p.Row), threads)
 }

@@ -28,9 +28,10 @@ type worker struct {
 
 const (
 	// chunkPanels is the most panels that are worked on as one; the kernels take three at a time.
-	chunkPanels = 24
+	chunkPanels     = 24
+	chunksPerThread = 8
 	// minSharedWork is the number of multiplications below which a step stays on one thread.
-	minSharedWork = 2 << 20
+	minSharedWork = 4 << 20
 )
 
 // begin readies the workers and the workspace for a pass.
@@ -88,7 +89,7 @@ func (w *worker) memory(s int32) []float64 {
 func (w *worker) eachChunk(work int, step func(w *worker, first, panels int)) error {
 	total := w.block.panels
 	if w.threads > 1 && int64(work)*int64(w.block.rows) >= minSharedWork {
-		size := min(chunkPanels, 3*(1+total/(3*tasksPerThread*w.threads)))
+		size := min(chunkPanels, 3*(1+total/(3*chunksPerThread*w.threads)))
 		chunks := (total + size - 1) / size
 		return parallel.For(w.ctx, w.threads, chunks, func(_, i int) error {
 			first := (chunks - 1 - i) * size

@@ -8,7 +8,7 @@ func (d *dissector) bisect(ctx context.Context, p *piece) {
 	g := &weighted{Graph: p.graph, weight: d.ones[:n], total: int32(n)}
 	s.random = p.seed
 	coarsen := n >= smallestCoarsened && !p.sweepWon
-	if coarsen && p.multilevelWins >= 2 {
+	if coarsen && p.irregular() {
 		s.sweep(g, &d.best, 0)
 	} else {
 		d.trySweeps(ctx, g, p.touches)
@@ -20,7 +20,7 @@ func (d *dissector) bisect(ctx context.Context, p *piece) {
 			trials = 3 // the first separators make most of the work
 		}
 		s.multilevel(ctx, g, &d.trial, trials)
-		if d.keepTrial() || p.multilevelWins >= 2 {
+		if d.keepTrial() || p.irregular() {
 			p.multilevelWins++
 		} else {
 			p.sweepWon = true

@@ -9,26 +9,28 @@ const worthDissecting = 250
 // Choose orders a graph whose lists ascend. After the reductions, it orders what is left by minimum
 // degree and, if that leaves much work, by nested dissection, and keeps the one with fewer operations.
 func Choose(ctx context.Context, g Graph, threads int) (Elimination, error) {
-	r := reduce(g)
-	if err := ctx.Err(); err != nil {
-		return Elimination{}, err
-	}
-	core, names := r.core()
-	order, err := new(minimumDegree).run(ctx, core, core.Size())
+	r, err := reduce(ctx, g)
 	if err != nil {
 		return Elimination{}, err
 	}
-	best := Eliminate(g, r.expand(order, names))
+	core, names := r.core()
+	finish := func(coreOrder []int32, err error) (Elimination, error) {
+		if err != nil {
+			return Elimination{}, err
+		}
+		return eliminate(ctx, g, r.expand(coreOrder, names))
+	}
+	best, err := finish(new(minimumDegree).run(ctx, core, core.Size()))
+	if err != nil || core.Size() <= leafSize {
+		return best, err
+	}
 	_, operations := best.Work()
-	if core.Size() <= leafSize || operations < worthDissecting*float64(len(g.Adjacent)) {
-		return best, ctx.Err()
+	if operations < worthDissecting*float64(len(g.Adjacent)) {
+		return best, nil
 	}
-	if order, err = dissect(ctx, core, threads); err != nil {
-		return Elimination{}, err
-	}
-	dissected := Eliminate(g, r.expand(order, names))
+	dissected, err := finish(dissect(ctx, core, threads))
 	if _, fewer := dissected.Work(); fewer < operations {
 		best = dissected
 	}
-	return best, ctx.Err()
+	return best, err
 }

@@ -7,7 +7,10 @@ import (
 )
 
 const (
-	leafSize          = 160  // a piece up to this size is left to minimum degree
+	// A piece up to these sizes is left to minimum degree, which does better on irregular graphs.
+	leafSize          = 160
+	irregularLeafSize = 500
+
 	smallestCoarsened = 2500 // a smaller piece is only swept
 )
 
@@ -21,6 +24,12 @@ type piece struct {
 	// The method that suits a piece tends to suit its sides, which then skip the other.
 	sweepWon       bool
 	multilevelWins int
+}
+
+func (p *piece) irregular() bool { return p.multilevelWins >= 2 }
+
+func (p *piece) isLeaf() bool {
+	return len(p.names) <= leafSize || p.irregular() && len(p.names) <= irregularLeafSize
 }
 
 // dissector orders pieces, one at a time.
@@ -78,7 +87,7 @@ func (d *dissector) finish(ctx context.Context, p *piece) error {
 // step splits a piece and returns its sides, or orders it whole.
 func (d *dissector) step(ctx context.Context, p *piece) ([]piece, error) {
 	defer func() { *p = piece{} }()
-	if len(p.names) > leafSize {
+	if !p.isLeaf() {
 		d.bisect(ctx, p)
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -115,7 +124,7 @@ func (d *dissector) split(p *piece) []piece {
 		members := arranged[starts[own]:][:size[own]]
 		side := &sides[own]
 		*side = piece{names: p.names[starts[own]:][:size[own]], seed: 2*p.seed + uint64(own) + 1, sweepWon: p.sweepWon, multilevelWins: p.multilevelWins}
-		if len(members) <= leafSize {
+		if side.isLeaf() {
 			continue
 		}
 		start, adjacent, end := make([]int32, len(members)+1), make([]int32, edges[own]), 0

@@ -1,5 +1,7 @@
 package ordering
 
+import "context"
+
 // None stands for no vertex, such as the parent of a root.
 const None = -1
 
@@ -13,8 +15,8 @@ type Elimination struct {
 	Dense  int     // how many vertices at the end of the order are adjacent to a quarter of all
 }
 
-// Eliminate finds the shape of a factor without forming it, in time almost linear in the graph.
-func Eliminate(g Graph, order []int32) Elimination {
+// eliminate finds the shape of a factor without forming it, in time almost linear in the graph.
+func eliminate(ctx context.Context, g Graph, order []int32) (Elimination, error) {
 	e := Elimination{Order: order, Rank: make([]int32, len(order))}
 	for j, v := range order {
 		e.Rank[v] = int32(j)
@@ -23,9 +25,10 @@ func Eliminate(g Graph, order []int32) Elimination {
 		e.Dense++
 	}
 	scratch := make([]int32, len(order))
-	e.findTree(g, scratch)
-	e.countColumns(g, scratch)
-	return e
+	if e.findTree(ctx, g, scratch); ctx.Err() == nil {
+		e.countColumns(ctx, g, scratch)
+	}
+	return e, ctx.Err()
 }
 
 // Complete returns the elimination of a dense matrix.
@@ -52,9 +55,12 @@ func (e Elimination) Work() (nonzeros int64, operations float64) {
 }
 
 // findTree is Liu's algorithm: row j adopts the current roots of the columns in which it has entries.
-func (e *Elimination) findTree(g Graph, ancestor []int32) {
+func (e *Elimination) findTree(ctx context.Context, g Graph, ancestor []int32) {
 	parent, rank := make([]int32, len(e.Order)), e.Rank
 	for position, v := range e.Order {
+		if interrupted(ctx, position) {
+			return
+		}
 		j := int32(position)
 		parent[j], ancestor[j] = None, j
 		for _, u := range g.Neighbours(v) {
@@ -76,13 +82,16 @@ func (e *Elimination) findTree(g Graph, ancestor []int32) {
 // from that row's entries up to i. With the entries in postorder, a weight of 1 on each, and of -1
 // on i and on the common ancestor of each consecutive pair, sums to 1 over the subtrees of exactly
 // the columns on those paths.
-func (e *Elimination) countColumns(g Graph, set []int32) {
+func (e *Elimination) countColumns(ctx context.Context, g Graph, set []int32) {
 	weight, previous, rank := make([]int32, len(set)), make([]int32, len(set)), e.Rank
 	postorder := Postorder(e.Parent, previous)
 	for j := range set {
 		set[j], previous[j] = int32(j), None
 	}
-	for _, j := range postorder {
+	for step, j := range postorder {
+		if interrupted(ctx, step) {
+			return
+		}
 		for _, u := range g.Neighbours(e.Order[j]) {
 			i := rank[u]
 			if i < j {
@@ -109,7 +118,7 @@ func (e *Elimination) countColumns(g Graph, set []int32) {
 }
 
 // Postorder lists a forest, in which each parent has a higher number than its children, so that
-// every subtree is contiguous and ends with its root. Siblings keep their order.
+// every subtree is contiguous and ends with its root. Siblings come highest first.
 // The scratch is as long as parent.
 func Postorder(parent, scratch []int32) []int32 {
 	size := scratch
@@ -120,16 +129,16 @@ func Postorder(parent, scratch []int32) []int32 {
 			size[p] += size[j]
 		}
 	}
-	// From the roots down, size[j] turns into the end of the room that is left for j's children.
-	order, rootsEnd := make([]int32, len(parent)), int32(len(parent))
+	// From the roots down, size[j] turns into the start of the room that is left for j's children.
+	order, rootsStart := make([]int32, len(parent)), int32(0)
 	for j := len(parent) - 1; j >= 0; j-- {
-		end := &rootsEnd
+		room := &rootsStart
 		if parent[j] != None {
-			end = &size[parent[j]]
+			room = &size[parent[j]]
 		}
-		last := *end - 1
-		*end -= size[j]
-		order[last], size[j] = int32(j), last
+		start := *room
+		*room += size[j]
+		order[*room-1], size[j] = int32(j), start
 	}
 	return order
 }

@@ -4,6 +4,8 @@
 // Every function is deterministic, on any number of threads.
 package ordering
 
+import "context"
+
 // Graph is an undirected graph without loops. Each edge is stored at both of its ends.
 type Graph struct {
 	Start    []int32 // the neighbours of v are Adjacent[Start[v]:Start[v+1]]
@@ -44,6 +46,13 @@ func FromLower(columnStart []int, row []int32) Graph {
 		}
 	}
 	return Graph{start[:n+1], adjacent}
+}
+
+// interrupted looks at the context on one step in many of a long loop. The loop then leaves its
+// work unfinished, and its caller reports the context's error.
+func interrupted(ctx context.Context, step int) bool {
+	const period = 1 << 14
+	return step&(period-1) == period-1 && ctx.Err() != nil
 }
 
 // filled returns n copies of a value.

@@ -59,7 +59,11 @@ func TestShapeOfTheFactor(t *testing.T) {
 		g := graphOf(testmatrix.Random(n, rng.IntN(4*n), rng).WithDenseRows(rng.IntN(2)))
 		order := Complete(g.Size()).Order
 		rng.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
-		for _, e := range []Elimination{choose(t, g), Eliminate(g, order)} {
+		shuffled, err := eliminate(t.Context(), g, order)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range []Elimination{choose(t, g), shuffled} {
 			if parent, below := eliminateSlowly(g, e); !slices.Equal(e.Parent, parent) || !slices.Equal(e.Below, below) {
 				t.Fatalf("tree %v and counts %v, want %v and %v", e.Parent, e.Below, parent, below)
 			}

@@ -1,6 +1,7 @@
 package ordering
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -30,15 +31,15 @@ const (
 	hubRatio        = 8 // how many times a spoke's degree its neighbours have, on average
 )
 
-func reduce(g Graph) *reduction {
+func reduce(ctx context.Context, g Graph) (*reduction, error) {
 	n := g.Size()
 	r := &reduction{graph: g, state: make([]state, n), degree: make([]int32, n), first: make([]int32, 0, n)}
 	r.postponeDense()
-	r.peel()
-	if len(r.first)+len(r.last) < n {
+	r.peel(ctx)
+	if len(r.first)+len(r.last) < n && ctx.Err() == nil {
 		r.takeSpokes()
 	}
-	return r
+	return r, ctx.Err()
 }
 
 func (r *reduction) postponeDense() {
@@ -59,7 +60,7 @@ func (r *reduction) postponeDense() {
 // peel eliminates vertices whose neighbours are a clique, which makes no fill. It goes breadth
 // first: a chain is taken from both ends in turn, so consecutive columns are independent, and the
 // processor overlaps them.
-func (r *reduction) peel() {
+func (r *reduction) peel(ctx context.Context) {
 	try := func(v int32) {
 		if r.state[v] == inCore && r.degree[v] <= maxPeeledDegree && (r.degree[v] <= 1 || r.inClique(v)) {
 			r.state[v], r.first = queued, append(r.first, v)
@@ -68,7 +69,7 @@ func (r *reduction) peel() {
 	for v := range int32(r.graph.Size()) {
 		try(v)
 	}
-	for next := 0; next < len(r.first); next++ {
+	for next := 0; next < len(r.first) && !interrupted(ctx, next); next++ {
 		r.state[r.first[next]] = peeled
 		for _, u := range r.graph.Neighbours(r.first[next]) {
 			r.degree[u]--
@@ -113,10 +114,19 @@ func (r *reduction) takeSpokes() {
 		}
 		return total >= hubRatio*own*own
 	}
+	before, fill := len(r.first), 0.0
 	for v := range int32(r.graph.Size()) {
 		if r.state[v] == inCore && isSpoke(v) {
 			r.state[v], r.first = spoke, append(r.first, v)
+			fill += float64(r.degree[v]) * float64(r.degree[v])
 		}
+	}
+	// The core lists their fill, which must not take far more memory than the graph.
+	if hubs := float64(r.graph.Size() - len(r.first) - len(r.last)); min(fill, hubs*hubs) > 2*float64(len(r.graph.Adjacent)) {
+		for _, v := range r.first[before:] {
+			r.state[v] = inCore
+		}
+		r.first = r.first[:before]
 	}
 }
 

@@ -1,5 +1,7 @@
 package ordering
 
+import "math/bits"
+
 const (
 	gainKeys    = 128 // gains are rounded to so many steps
 	maxPasses   = 20
@@ -26,9 +28,9 @@ func (s *separatorSearch) refine(g *weighted, b *bisection) {
 // returns to the best bisection that it met. It reports whether that is a new one.
 func (s *separatorSearch) push(g *weighted, b *bisection, to uint8) bool {
 	from, part, pull := 1-to, b.part, s.pull
-	scale := min(1, 4*float32(g.Size())/float32(g.total))
+	shift := bits.Len32(uint32(g.total)/uint32(g.Size())/4) & 31 // a step is a part of the mean weight
 	key := func(v int32) int32 {
-		return max(0, min(gainKeys-1, gainKeys/4+int32(scale*float32(pull[v]-g.weight[v]))))
+		return max(0, min(gainKeys-1, gainKeys/4+(pull[v]-g.weight[v])>>shift))
 	}
 	enter := func(v int32) {
 		sum := int32(0)
