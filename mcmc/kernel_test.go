@@ -22,9 +22,8 @@ func sample(t *testing.T, target mcmc.Target, method mcmc.Method, settings mcmc.
 }
 
 func TestInvariance(t *testing.T) {
-	draws := 15000
 	if testing.Short() {
-		draws = 1500
+		t.Skip("needs long chains")
 	}
 	for name, c := range map[string]struct {
 		method mcmc.Method
@@ -37,7 +36,7 @@ func TestInvariance(t *testing.T) {
 		"tempered HMC":        {mcmc.Tempering{Method: mcmc.HMC{}, Hottest: 4}, 1},
 		"tempered NUTS":       {mcmc.Tempering{Method: nuts.Method{}, Hottest: 3, Levels: 3}, 1},
 	} {
-		if err := invariance.Mixed().Check(c.method, mcmc.Settings{Chains: 2, Draws: draws, Thin: c.thin}); err != nil {
+		if err := invariance.Mixed().Check(c.method, mcmc.Settings{Chains: 2, Draws: 15000, Thin: c.thin}); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -135,6 +135,7 @@ func TestBadInput(t *testing.T) {
 		"100 random points":        {nowhere, mcmc.HMC{}, mcmc.Settings{}},
 		"1 names for draws of 2":   {gaussian, mcmc.HMC{}, mcmc.Settings{Names: []string{"a"}}},
 		"has 0 dimensions":         {mcmc.Func{}, mcmc.HMC{}, mcmc.Settings{}},
+		"run off to infinity":      {mcmc.Density{N: 1, F: func([]float64) float64 { return 0 }}, nuts.Method{}, mcmc.Settings{Chains: 1}},
 		"is nil":                   {gaussian, nil, mcmc.Settings{}},
 		"Length -1":                {gaussian, mcmc.HMC{Length: -1}, mcmc.Settings{}},
 		"TargetAccept is 2":        {gaussian, mcmc.Metropolis{TargetAccept: 2}, mcmc.Settings{}},

@@ -16,12 +16,7 @@ import (
 	"github.com/latentgo/latent/mcmc"
 )
 
-func draws() int {
-	if testing.Short() {
-		return 1500
-	}
-	return 20000
-}
+const draws = 20000
 
 func sample(t *testing.T, target mcmc.Target, method Method, settings mcmc.Settings) *mcmc.Result {
 	t.Helper()
@@ -36,6 +31,9 @@ func sample(t *testing.T, target mcmc.Target, method Method, settings mcmc.Setti
 var coarse = mcmc.Tuning{TargetAccept: 0.6}
 
 func TestInvariance(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs long chains")
+	}
 	for name, method := range map[string]Method{
 		"default":    {},
 		"coarse":     {Tuning: coarse},
@@ -45,11 +43,11 @@ func TestInvariance(t *testing.T) {
 		"identity":   {Tuning: mcmc.Tuning{Metric: mcmc.FixedMetric}},
 		"draws only": {Tuning: mcmc.Tuning{DrawsOnly: true}},
 	} {
-		if err := invariance.Mixed().Check(method, mcmc.Settings{Chains: 2, Draws: draws()}); err != nil {
+		if err := invariance.Mixed().Check(method, mcmc.Settings{Chains: 2, Draws: draws}); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if err := invariance.Spiked(80, 20).Check(Method{}, mcmc.Settings{Chains: 2, Draws: draws() / 2}); err != nil {
+	if err := invariance.Spiked(80, 20).Check(Method{}, mcmc.Settings{Chains: 2, Draws: draws / 2}); err != nil {
 		t.Errorf("low rank: %v", err)
 	}
 }
@@ -73,7 +71,7 @@ func TestBrokenWeightsAreCaught(t *testing.T) {
 		"capped":      func(ratio, _ float64) float64 { return min(ratio, 1) },
 		"fixed slice": func(ratio, _ float64) float64 { return sliceWeight(ratio, 0.1) },
 	} {
-		err := invariance.Mixed().Check(broken, mcmc.Settings{Chains: 2, Draws: draws()})
+		err := invariance.Mixed().Check(broken, mcmc.Settings{Chains: 2, Draws: draws})
 		if err == nil || !strings.Contains(err.Error(), "bias") {
 			t.Errorf("%s: the check gave %v", name, err)
 		}

@@ -70,11 +70,10 @@ func (l *Learner) Add(p *Point) bool {
 // growing length. The last window takes what remains.
 func windowEnds(warmup, shortest int) []int {
 	var ends []int
-	last := warmup - max(warmup/5, 15)
-	for end, length := shortest, shortest; end <= last; end += length {
-		length += length / 2
-		if end+length > last {
-			end = last
+	last := warmup - max(warmup/5, averagingSteps)
+	for end, length := 0, shortest; length <= last-end; length += length / 2 {
+		if end += length; last-end-length < length/2 {
+			return append(ends, last)
 		}
 		ends = append(ends, end)
 	}
