@@ -1,0 +1,91 @@
+package ccd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// Integral is an integrated density. It is never changed, so it is safe for concurrent use.
+type Integral struct {
+	// Points are the modes and the design's points, with weights that sum to one.
+	Points []*Point
+	// LogMass is the logarithm of the density's integral: for a posterior, the log evidence.
+	LogMass float64
+	// Error estimates the largest error in the probability of an event, and half that in LogMass. It is NaN after Integrate.
+	Error float64
+	// Sample is a quasi-random sample of the interpolated density.
+	Sample Sample
+
+	regions []*region
+}
+
+func newIntegral(regions []*region, err float64) *Integral {
+	in := &Integral{Error: err, Sample: Sample{Dim: regions[0].sample.Dim}, regions: regions}
+	shares := masses(regions)
+	for k, r := range regions {
+		in.Error += shares[k] * r.weighPoints(shares[k])
+		in.Points = append(in.Points, r.points...)
+		in.Sample.X = append(in.Sample.X, r.sample.X...)
+		for _, weight := range r.sample.Weight {
+			in.Sample.Weight = append(in.Sample.Weight, shares[k]*weight)
+		}
+	}
+	largest := floats.MaxIdx(shares)
+	in.LogMass = regions[largest].logMass - math.Log(shares[largest])
+	return in
+}
+
+// CorrectionEffect returns by how much the points' corrections changed the probability of any event, and LogMass.
+func (in *Integral) CorrectionEffect() (probability, logMass float64) {
+	var without []float64
+	for _, r := range in.regions {
+		without = append(without, r.corrections...)
+	}
+	for i, weight := range in.Sample.Weight {
+		without[i] = math.Log(weight) - without[i]
+	}
+	logMass = -normalize(without)
+	return floats.Distance(without, in.Sample.Weight, 1) / 2, logMass
+}
+
+// A proposal comes from a chart's standard normal, or with this chance from one that is wider by a factor.
+const wideChance, wideFactor = 0.15, 2.5
+
+// Propose sets x to a draw from a distribution that is near the density and has heavier tails, as an independence
+// sampler needs.
+func (in *Integral) Propose(x []float64, rng *rand.Rand) {
+	var room [MaxDim]float64
+	z, scale := room[:len(x)], 1.0
+	if rng.Float64() < wideChance {
+		scale = wideFactor
+	}
+	for k := range z {
+		z[k] = scale * rng.NormFloat64()
+	}
+	u := rng.Float64()
+	at := slices.IndexFunc(in.regions, func(r *region) bool {
+		u -= math.Exp(r.logMass - in.LogMass)
+		return u < 0
+	})
+	in.regions[max(at, 0)].chart.place(z, x)
+}
+
+// Densities returns, at x, the normalised density of the interpolant and that of Propose.
+func (in *Integral) Densities(x []float64) (interpolated, proposal float64) {
+	var room [MaxDim]float64
+	z, d := room[:len(x)], float64(len(x))
+	for _, r := range in.regions {
+		logJacobian := r.chart.locate(x, z, nil)
+		logDensity, correction := r.at(z)
+		if r.share != nil {
+			logDensity += r.share(x)
+		}
+		interpolated += math.Exp(logDensity + correction - logJacobian - in.LogMass)
+		common, square := r.logMass-in.LogMass-logJacobian-d/2*math.Log(2*math.Pi), squaredNorm(z)
+		proposal += (1-wideChance)*math.Exp(common-square/2) + wideChance*math.Exp(common-square/(2*wideFactor*wideFactor)-d*math.Log(wideFactor))
+	}
+	return interpolated, proposal
+}

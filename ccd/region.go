@@ -1,0 +1,226 @@
+package ccd
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/latentgo/latent/internal/kernel"
+)
+
+// region is the part of a density that belongs to one mode, with what is known of it.
+type region struct {
+	mode   *Mode
+	share  func(x []float64) float64 // the logarithm of the part of the density at x that is this region's; nil for all
+	points []*Point
+
+	chart      *chart
+	places     [][]float64 // of the points, in the chart
+	level      float64     // the log density of z is level - ½|z|² + residual + correction
+	residual   *interpolant
+	correction *correction // nil for none
+
+	z           []float64 // the sample in the chart
+	sample      Sample
+	logShare    []float64 // of each point of the sample
+	logDensity  []float64 // of z there, with the share
+	corrections []float64
+	logMass     float64
+}
+
+func newRegion(mode *Mode, sampleSize int) *region {
+	d := len(mode.X)
+	r := &region{mode: mode, points: []*Point{mode.Point}, z: quasiNormal(d, sampleSize)}
+	size := len(r.z) / d
+	r.sample = Sample{Dim: d, X: make([]float64, size*d), Weight: make([]float64, size)}
+	r.logShare, r.logDensity, r.corrections = make([]float64, size), make([]float64, size), make([]float64, size)
+	return r
+}
+
+func (r *region) zAt(i int) []float64 { return r.z[i*r.sample.Dim : (i+1)*r.sample.Dim] }
+
+func (r *region) setChart(c *chart) {
+	r.chart = c
+	for i := range r.logShare {
+		if c.place(r.zAt(i), r.sample.At(i)); r.share != nil {
+			r.logShare[i] = r.share(r.sample.At(i))
+		}
+	}
+}
+
+// maxEquations bounds the values and derivatives that are interpolated.
+const maxEquations = 3000
+
+var Tune = [8]float64{2.5, 1e-4, 3, 0.6, 3, 8}
+
+// fit interpolates the points in the present chart, and weighs the sample.
+func (r *region) fit(ctx context.Context) error {
+	d := r.sample.Dim
+	var data []datum
+	r.places, r.level = r.places[:0], math.Inf(-1)
+	for _, p := range r.points {
+		at := datum{z: make([]float64, d), gradient: append([]float64(nil), p.Gradient...)}
+		at.value = p.LogDensity + r.chart.locate(p.X, at.z, at.gradient)
+		if r.places = append(r.places, at.z); !p.failed() && (len(data)+1)*(d+1) <= maxEquations {
+			data, r.level = append(data, at), max(r.level, at.value)
+		}
+	}
+	for i := range data {
+		at := &data[i]
+		// A deep fall matters only in being deep. Flattened, and loosely fitted, it makes no ripples higher up.
+		const softness = 3
+		fall, deep := r.level-at.value, Tune[5]+float64(d)
+		if fall > deep {
+			floats.Scale(1/(1+(fall-deep)/softness), at.gradient)
+			fall = deep + softness*math.Log1p((fall-deep)/softness)
+		}
+		at.value = squaredNorm(at.z)/2 - fall
+		floats.Add(at.gradient, at.z)
+		at.noise = Tune[1] * math.Exp(max(fall-float64(d)/2, 0)/Tune[2])
+	}
+	length := Tune[0] * math.Sqrt(float64(d))
+	var err error
+	if r.residual, err = fitInterpolant(ctx, data, length); err != nil {
+		return err
+	}
+	if r.correction, err = fitCorrection(ctx, r.points, r.places, length); err != nil {
+		return err
+	}
+	return r.weigh(ctx)
+}
+
+// at returns the interpolated log density of z without its share and correction, and the correction.
+func (r *region) at(z []float64) (logDensity, correction float64) {
+	// The interpolant may promise more than any point has shown, but not without bound.
+	return r.level + min(r.residual.at(z)-squaredNorm(z)/2, 3), r.correction.at(z)
+}
+
+func (r *region) weigh(ctx context.Context) error {
+	d, weights := float64(r.sample.Dim), r.sample.Weight
+	variance := math.Pow(spread(r.sample.Dim), 2)
+	for i := range weights {
+		if i%256 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		z := r.zAt(i)
+		r.logDensity[i], r.corrections[i] = r.at(z)
+		r.logDensity[i] += r.logShare[i] + r.corrections[i]
+		weights[i] = r.logDensity[i] + squaredNorm(z)/(2*variance)
+	}
+	r.logMass = normalize(weights) + d/2*math.Log(2*math.Pi*variance) - math.Log(float64(len(weights)))
+	return nil
+}
+
+// normalize turns logarithms into weights that sum to one, and returns the logarithm of what they summed to.
+func normalize(weights []float64) float64 {
+	top := floats.Max(weights)
+	floats.AddConst(-top, weights)
+	kernel.Exp(weights, weights)
+	sum := floats.Sum(weights)
+	floats.Scale(1/sum, weights)
+	return top + math.Log(sum)
+}
+
+// misfit says how far the weighted sample is from standard normal in the chart; below 1 is near enough.
+func (r *region) misfit() float64 {
+	d := r.sample.Dim
+	mean, covariance := (&Sample{Dim: d, X: r.z, Weight: r.sample.Weight}).Moments()
+	values, _ := eigen(covariance)
+	return max(floats.Norm(mean, math.Inf(1))/0.15, math.Abs(math.Log(values[0]))/0.3, math.Abs(math.Log(values[d-1]))/0.2)
+}
+
+// settle renews the chart, at most that many times, until it suits the density that is interpolated in it.
+func (r *region) settle(ctx context.Context, renewals int) error {
+	for range renewals {
+		if r.misfit() < 1 {
+			break
+		}
+		// Where a few points hold all the weight, flatter weights lead towards them without collapsing on them.
+		tempered := Sample{Dim: r.sample.Dim, X: r.sample.X, Weight: append([]float64(nil), r.sample.Weight...)}
+		for range 20 {
+			if 1/squaredNorm(tempered.Weight) > float64(len(tempered.Weight))/20 {
+				break
+			}
+			for i, weight := range tempered.Weight {
+				tempered.Weight[i] = math.Log(weight) * 0.7
+			}
+			normalize(tempered.Weight)
+		}
+		r.setChart(chartOf(&tempered))
+		if err := r.fit(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add evaluates the density at new places, each from the nearest good point that it has.
+func (r *region) add(ctx context.Context, density Density, places [][]float64) error {
+	known := r.points
+	for _, z := range places {
+		p := NewPoint(z)
+		r.chart.place(z, p.X)
+		p.Index, p.From = len(r.points), r.mode.Point
+		nearest := math.Inf(1)
+		for i, at := range r.places {
+			if distance := squaredDistance(z, at); distance < nearest && !known[i].failed() {
+				nearest, p.From = distance, known[i]
+			}
+		}
+		r.points = append(r.points, p)
+	}
+	return density.evaluate(ctx, r.points[len(known):]...)
+}
+
+// correction interpolates the points' corrections, as a plane and what is left of it.
+type correction struct {
+	plane []float64 // the constant, and the slopes
+	rest  *interpolant
+}
+
+func fitCorrection(ctx context.Context, points []*Point, places [][]float64, length float64) (*correction, error) {
+	var data []datum
+	for i, p := range points {
+		if !p.failed() && !math.IsNaN(p.Correction) {
+			data = append(data, datum{z: places[i], value: p.Correction, noise: 0.01})
+		}
+	}
+	if data == nil {
+		return nil, nil
+	}
+	d := len(places[0])
+	gram, moments := mat.NewSymDense(d+1, nil), mat.NewVecDense(d+1, nil)
+	for k := range d {
+		gram.SetSym(k+1, k+1, 1e-6)
+	}
+	for _, at := range data {
+		row := mat.NewVecDense(d+1, append([]float64{1}, at.z...))
+		gram.SymRankOne(gram, 1, row)
+		moments.AddScaledVec(moments, at.value, row)
+	}
+	c := &correction{plane: make([]float64, d+1)}
+	solveDefinite(c.plane, gram, moments)
+	for i := range data {
+		data[i].value -= c.plane[0] + floats.Dot(c.plane[1:], data[i].z)
+	}
+	var err error
+	c.rest, err = fitInterpolant(ctx, data, length)
+	return c, err
+}
+
+func (c *correction) at(z []float64) float64 {
+	if c == nil {
+		return 0
+	}
+	return c.plane[0] + floats.Dot(c.plane[1:], z) + c.rest.at(z)
+}
+
+// solveDefinite sets x to a⁻¹b, or leaves it if a is not positive definite.
+func solveDefinite(x []float64, a *mat.SymDense, b *mat.VecDense) {
+	var factor mat.Cholesky
+	if factor.Factorize(a) {
+		_ = factor.SolveVecTo(mat.NewVecDense(len(x), x), b) // the error only tells of a large condition number
+	}
+}

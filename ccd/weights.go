@@ -1,0 +1,92 @@
+package ccd
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/latentgo/latent/internal/kernel"
+)
+
+// features appends the polynomials in z whose means the points' weights are to get right. The higher ones are
+// scaled down, since they matter less and few points cannot serve them all.
+func features(out, z []float64) []float64 {
+	for k, x := range z {
+		out = append(out, x, x*x*x/20, x*x*x*x/200)
+		for _, y := range z[:k+1] {
+			out = append(out, x*y/2)
+		}
+	}
+	return out
+}
+
+// weighPoints gives the points weights that sum to the mass. It returns the share of the sample that is nearest to a
+// point where the density failed.
+//
+// Each point starts with the part of the sample that is nearest to it. The weights are then tilted exponentially,
+// which changes them least and keeps them positive, until they reproduce the sample's moments.
+func (r *region) weighPoints(mass float64) (unknown float64) {
+	cells := make([]float64, len(r.points))
+	row := features(nil, r.zAt(0))
+	count := len(row)
+	target := make([]float64, count)
+	for i, weight := range r.sample.Weight {
+		z, nearest, least := r.zAt(i), 0, math.Inf(1)
+		for k, place := range r.places {
+			if distance := squaredDistance(z, place); distance < least {
+				nearest, least = k, distance
+			}
+		}
+		cells[nearest] += weight
+		kernel.Axpy(weight, features(row[:0], z), target)
+	}
+	var (
+		good       []*Point
+		logs, gaps []float64
+	)
+	for k, p := range r.points {
+		if p.failed() {
+			unknown += cells[k]
+			continue
+		}
+		good, logs, gaps = append(good, p), append(logs, math.Log(cells[k]+1e-9)), features(gaps, r.places[k])
+		floats.Sub(gaps[len(gaps)-count:], target)
+	}
+	for k, weight := range tilt(logs, mat.NewDense(len(good), count, gaps)) {
+		good[k].Weight = mass * weight
+	}
+	return unknown
+}
+
+// tilt returns weights proportional to exp(logs + gaps·λ) under which the columns of gaps have means near zero.
+// It minimises the logarithm of their sum, plus a ridge on λ in case no weights can, by Newton's method.
+func tilt(logs []float64, gaps *mat.Dense) []float64 {
+	const ridge = 1e-3
+	points, count := gaps.Dims()
+	weights, lambda, trial, step := make([]float64, points), make([]float64, count), make([]float64, count), make([]float64, count)
+	objective := func(lambda []float64) float64 {
+		for k := range weights {
+			weights[k] = logs[k] + floats.Dot(gaps.RawRowView(k), lambda)
+		}
+		return normalize(weights) + ridge*squaredNorm(lambda)/2
+	}
+	value := objective(lambda)
+	for range 30 {
+		mean, hessian := (&Sample{Dim: count, X: gaps.RawMatrix().Data, Weight: weights}).Moments()
+		floats.AddScaled(mean, ridge, lambda)
+		for k := range count {
+			hessian.SetSym(k, k, hessian.At(k, k)+ridge)
+		}
+		if solveDefinite(step, hessian, mat.NewVecDense(count, mean)); floats.Dot(step, mean) < 1e-6 {
+			break
+		}
+		for share := 1.0; ; share /= 2 {
+			if next := objective(floats.AddScaledTo(trial, lambda, -share, step)); next < value || share < 1e-6 {
+				value, lambda, trial = next, trial, lambda
+				break
+			}
+		}
+	}
+	return weights
+}
