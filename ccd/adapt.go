@@ -39,9 +39,7 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 	regions, errors := make([]*region, len(modes)), make([]float64, len(modes))
 	used := 0
 	for k, mode := range modes {
-		r := newRegion(mode, sampleSize(d))
-		r.share = shareOf(modes, k)
-		r.setChart(chartAt(mode))
+		r := newRegion(mode, shareOf(modes, k), sampleSize(d))
 		if _, err := r.refine(ctx, density, star(d, max(2, math.Sqrt(float64(d))))); err != nil {
 			return nil, err
 		}
@@ -102,7 +100,7 @@ func (r *region) refine(ctx context.Context, density Density, places [][]float64
 		return 0, err
 	}
 	change = floats.Distance(before, r.sample.Weight, 1) / 2
-	before, chart := slices.Clone(r.sample.Weight), r.chart
+	chart := r.chart
 	change = max(change, math.Abs(r.logMass-logMass)/2)
 	logMass = r.logMass
 	if err := r.settle(ctx, 3); err != nil {

@@ -24,7 +24,7 @@ const longestStep = 3
 
 func newClimber(ctx context.Context, density Density, start []float64, curvature *mat.SymDense) (*climber, error) {
 	c := &climber{density: density, at: NewPoint(start), curvature: mat.NewSymDense(len(start), nil), radius: 1.5}
-	if err := density.evaluate(ctx, c.at); err != nil {
+	if err := density.Evaluate(ctx, c.at); err != nil {
 		return nil, err
 	}
 	if c.at.failed() {
@@ -56,7 +56,7 @@ func (c *climber) climb(ctx context.Context, tolerance float64, done func(*Point
 		}
 		next := NewPoint(c.at.X)
 		floats.Add(next.X, step)
-		if err := c.density.evaluate(ctx, next); err != nil {
+		if err := c.density.Evaluate(ctx, next); err != nil {
 			return false, err
 		}
 		length := floats.Norm(step, 2)

@@ -27,8 +27,7 @@ type Point struct {
 	// Weight is the point's share in an average over the density.
 	Weight float64
 
-	// Index counts the points of a design, from 1 for the first after its mode. It is zero for a mode, and
-	// for the other points of a search, which get no weight.
+	// Index counts the points of a design, from 1. It is zero for those of a search, which get no weight.
 	Index int
 	// From is a point nearby that has been evaluated, from which Eval may start its own iterations.
 	// It is nil for the steps of a search, each of which follows the one before on worker 0.
@@ -42,6 +41,7 @@ func NewPoint(x []float64) *Point {
 
 func (p *Point) failed() bool { return !(math.Abs(p.LogDensity) <= math.MaxFloat64) }
 
-func (d Density) evaluate(ctx context.Context, points ...*Point) error {
+// Evaluate evaluates the points, side by side if there are workers.
+func (d Density) Evaluate(ctx context.Context, points ...*Point) error {
 	return parallel.For(ctx, max(d.Workers, 1), len(points), func(worker, i int) error { return d.Eval(worker, points[i]) })
 }

@@ -20,8 +20,7 @@ func Integrate(ctx context.Context, density Density, mode *Mode) (*Integral, err
 	if err := checkDim(d); err != nil {
 		return nil, err
 	}
-	r := newRegion(mode, sampleSize(d)/2)
-	r.setChart(chartAt(mode))
+	r := newRegion(mode, nil, sampleSize(d)/2)
 	var err error
 	if d <= 2 {
 		err = r.addGrid(ctx, density)
@@ -59,6 +58,9 @@ func (r *region) addGrid(ctx context.Context, density Density) error {
 	}
 	const mostPoints = 200
 	cells, seen := [][2]int{{}}, map[[2]int]bool{{}: true}
+	if err := r.add(ctx, density, [][]float64{make([]float64, d)}); err != nil {
+		return err
+	}
 	for done := 0; done < len(cells) && len(cells) < mostPoints; {
 		var places [][]float64
 		r.places = r.places[:0]
@@ -85,18 +87,18 @@ func (r *region) addGrid(ctx context.Context, density Density) error {
 	return nil
 }
 
-// star returns the points at a radius on each half axis.
+// star returns the origin and the points at a radius on each half axis.
 func star(d int, radius float64) [][]float64 {
 	places := make([][]float64, 2*d)
 	for i := range places {
 		places[i] = make([]float64, d)
 		places[i][i/2] = radius * float64(1-2*(i%2))
 	}
-	return places
+	return append([][]float64{make([]float64, d)}, places...)
 }
 
-// composite returns the central composite design without its centre: a star and a two-level factorial on one
-// sphere. See Rue, Martino and Chopin (2009), Journal of the Royal Statistical Society B 71, section 6.5.
+// composite returns the central composite design: a star and a two-level factorial, on one
+// sphere but for the centre. See Rue, Martino and Chopin (2009), Journal of the Royal Statistical Society B 71, section 6.5.
 func composite(d int) [][]float64 {
 	const inflation = 1.1
 	places, columns := star(d, inflation*math.Sqrt(float64(d))), walshColumns(d)

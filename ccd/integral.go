@@ -10,7 +10,7 @@ import (
 
 // Integral is an integrated density. It is never changed, so it is safe for concurrent use.
 type Integral struct {
-	// Points are the modes and the design's points, with weights that sum to one.
+	// Points are the design's points, with weights that sum to one.
 	Points []*Point
 	// LogMass is the logarithm of the density's integral: for a posterior, the log evidence.
 	LogMass float64
@@ -26,7 +26,7 @@ func newIntegral(regions []*region, err float64) *Integral {
 	in := &Integral{Error: err, Sample: Sample{Dim: regions[0].sample.Dim}, regions: regions}
 	shares := masses(regions)
 	for k, r := range regions {
-		in.Error += shares[k] * r.weighPoints(shares[k])
+		in.Error += shares[k] * weighPoints(r.points, r.places, (*Point).failed, r.inChart(), shares[k])
 		in.Points = append(in.Points, r.points...)
 		in.Sample.X = append(in.Sample.X, r.sample.X...)
 		for _, weight := range r.sample.Weight {

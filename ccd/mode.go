@@ -88,7 +88,7 @@ func (m *Mode) measure(ctx context.Context, density Density, guess *mat.SymDense
 			probes = append(probes, p)
 		}
 	}
-	if err := density.evaluate(ctx, probes...); err != nil {
+	if err := density.Evaluate(ctx, probes...); err != nil {
 		return err
 	}
 	changes := mat.NewDense(d, d, nil) // row k is the curvature times axis k
@@ -125,12 +125,12 @@ func (m *Mode) measure(ctx context.Context, density Density, guess *mat.SymDense
 // Covariance returns the inverse of the curvature.
 func (m *Mode) Covariance() *mat.SymDense {
 	var covariance mat.SymDense
-	covariance.SymOuterK(1, m.axes())
+	covariance.SymOuterK(1, m.Axes())
 	return &covariance
 }
 
-// axes returns the principal axes of the covariance as columns, each one standard deviation long.
-func (m *Mode) axes() *mat.Dense {
+// Axes returns the principal axes of the covariance as columns, each one standard deviation long.
+func (m *Mode) Axes() *mat.Dense {
 	values, vectors := eigen(m.Curvature)
 	vectors.Apply(func(_, k int, v float64) float64 { return v / math.Sqrt(values[k]) }, vectors)
 	return vectors

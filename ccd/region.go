@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
 )
 
@@ -30,16 +31,20 @@ type region struct {
 	logMass     float64
 }
 
-func newRegion(mode *Mode, sampleSize int) *region {
+func newRegion(mode *Mode, share func(x []float64) float64, sampleSize int) *region {
 	d := len(mode.X)
-	r := &region{mode: mode, points: []*Point{mode.Point}, z: quasiNormal(d, sampleSize)}
+	r := &region{mode: mode, share: share, z: quasiNormal(d, sampleSize)}
 	size := len(r.z) / d
 	r.sample = Sample{Dim: d, X: make([]float64, size*d), Weight: make([]float64, size)}
 	r.logShare, r.logDensity, r.corrections = make([]float64, size), make([]float64, size), make([]float64, size)
+	r.setChart(chartAt(mode))
 	return r
 }
 
 func (r *region) zAt(i int) []float64 { return r.z[i*r.sample.Dim : (i+1)*r.sample.Dim] }
+
+// inChart returns the sample in the chart's coordinates.
+func (r *region) inChart() Sample { return Sample{Dim: r.sample.Dim, X: r.z, Weight: r.sample.Weight} }
 
 func (r *region) setChart(c *chart) {
 	r.chart = c
@@ -66,6 +71,9 @@ func (r *region) fit(ctx context.Context) error {
 		if r.places = append(r.places, at.z); !p.failed() && (len(data)+1)*(d+1) <= maxEquations {
 			data, r.level = append(data, at), max(r.level, at.value)
 		}
+	}
+	if data == nil {
+		return fault.Convergence("the density fails at every point of the design")
 	}
 	for i := range data {
 		at := &data[i]
@@ -126,7 +134,8 @@ func normalize(weights []float64) float64 {
 // misfit says how far the weighted sample is from standard normal in the chart; below 1 is near enough.
 func (r *region) misfit() float64 {
 	d := r.sample.Dim
-	mean, covariance := (&Sample{Dim: d, X: r.z, Weight: r.sample.Weight}).Moments()
+	sample := r.inChart()
+	mean, covariance := sample.Moments()
 	values, _ := eigen(covariance)
 	return max(floats.Norm(mean, math.Inf(1))/0.15, math.Abs(math.Log(values[0]))/0.3, math.Abs(math.Log(values[d-1]))/0.2)
 }
@@ -162,7 +171,7 @@ func (r *region) add(ctx context.Context, density Density, places [][]float64) e
 	for _, z := range places {
 		p := NewPoint(z)
 		r.chart.place(z, p.X)
-		p.Index, p.From = len(r.points), r.mode.Point
+		p.Index, p.From = len(r.points)+1, r.mode.Point
 		nearest := math.Inf(1)
 		for i, at := range r.places {
 			if distance := squaredDistance(z, at); distance < nearest && !known[i].failed() {
@@ -171,7 +180,7 @@ func (r *region) add(ctx context.Context, density Density, places [][]float64) e
 		}
 		r.points = append(r.points, p)
 	}
-	return density.evaluate(ctx, r.points[len(known):]...)
+	return density.Evaluate(ctx, r.points[len(known):]...)
 }
 
 // correction interpolates the points' corrections, as a plane and what is left of it.

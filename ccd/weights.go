@@ -2,6 +2,7 @@ package ccd
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -21,19 +22,19 @@ func features(out, z []float64) []float64 {
 	return out
 }
 
-// weighPoints gives the points weights that sum to the mass. It returns the share of the sample that is nearest to a
-// point where the density failed.
+// weighPoints gives the points weights that sum to the mass, from their places and a weighted sample in coordinates
+// that are nearly standard normal. It returns the share of the sample that is nearest to a point that is to get none.
 //
 // Each point starts with the part of the sample that is nearest to it. The weights are then tilted exponentially,
 // which changes them least and keeps them positive, until they reproduce the sample's moments.
-func (r *region) weighPoints(mass float64) (unknown float64) {
-	cells := make([]float64, len(r.points))
-	row := features(nil, r.zAt(0))
+func weighPoints(points []*Point, places [][]float64, skip func(*Point) bool, sample Sample, mass float64) (unknown float64) {
+	cells := make([]float64, len(points))
+	row := features(nil, sample.At(0))
 	count := len(row)
 	target := make([]float64, count)
-	for i, weight := range r.sample.Weight {
-		z, nearest, least := r.zAt(i), 0, math.Inf(1)
-		for k, place := range r.places {
+	for i, weight := range sample.Weight {
+		z, nearest, least := sample.At(i), 0, math.Inf(1)
+		for k, place := range places {
 			if distance := squaredDistance(z, place); distance < least {
 				nearest, least = k, distance
 			}
@@ -45,18 +46,47 @@ func (r *region) weighPoints(mass float64) (unknown float64) {
 		good       []*Point
 		logs, gaps []float64
 	)
-	for k, p := range r.points {
-		if p.failed() {
+	for k, p := range points {
+		if skip(p) {
 			unknown += cells[k]
 			continue
 		}
-		good, logs, gaps = append(good, p), append(logs, math.Log(cells[k]+1e-9)), features(gaps, r.places[k])
+		good, logs, gaps = append(good, p), append(logs, math.Log(cells[k]+1e-9)), features(gaps, places[k])
 		floats.Sub(gaps[len(gaps)-count:], target)
 	}
 	for k, weight := range tilt(logs, mat.NewDense(len(good), count, gaps)) {
 		good[k].Weight = mass * weight
 	}
 	return unknown
+}
+
+// Represent returns at most count of the points of a sample, such as a chain's draws, weighted so as to stand for all of it.
+// They are not evaluated.
+func (s *Sample) Represent(count int) []*Point {
+	const mostDim = 12 // past which so few points cannot match all second moments
+	size := len(s.Weight)
+	points := make([]*Point, min(count, size))
+	for k := range points {
+		points[k] = NewPoint(s.At(k * size / len(points)))
+		points[k].Index, points[k].Weight = k+1, 1/float64(len(points))
+	}
+	if s.Dim > mostDim || len(points) == size {
+		return points
+	}
+	mean, covariance := s.Moments()
+	for k := range mean {
+		covariance.SetSym(k, k, covariance.At(k, k)+1e-12)
+	}
+	c := newChart(slices.Repeat([]warp{{scale: 1}}, s.Dim), mean, covariance)
+	white, places := Sample{Dim: s.Dim, X: make([]float64, len(s.X)), Weight: s.Weight}, make([][]float64, len(points))
+	for i := range size {
+		c.locate(s.At(i), white.At(i), nil)
+	}
+	for k := range places {
+		places[k] = white.At(k * size / len(points))
+	}
+	weighPoints(points, places, func(*Point) bool { return false }, white, 1)
+	return points
 }
 
 // tilt returns weights proportional to exp(logs + gaps·λ) under which the columns of gaps have means near zero.

@@ -70,7 +70,7 @@ func (e *Evaluator) gaussianMoments(mean []float64) Moments {
 // Marginals returns the corrected moments of the reported values, after Laplace or Propagate.
 //
 // After Laplace the mean is x* + u. With cᵢ a value's covariance with the predictor of row i, its variance gains
-// Σᵢ k₂ᵢcᵢ² and its third cumulant is Σᵢ k₃ᵢcᵢ³, where k₂ = 2ℓ'''∘Au + ½ ℓ''''∘v and k₃ = ℓ'''. After Propagate, mean and
+// Σᵢ k₂ᵢcᵢ² and its third cumulant is Σᵢ k₃ᵢcᵢ³, where k₂ = 2ℓ”'∘Au + ½ ℓ””∘v and k₃ = ℓ”'. After Propagate, mean and
 // variance need no correction, and k₃ comes from the tilted distributions. The sums run over the rows that hold the value.
 func (e *Evaluator) Marginals() Moments {
 	m := e.gaussianMoments(floats.AddTo(e.trial, e.x, e.step))
@@ -152,7 +152,8 @@ func (e *Evaluator) nodePowerSums(entries, k2, k3 []float64) system.PowerSums {
 	}
 	e.work += float64(d.Width+2) * e.cost.product
 	for k := range d.Width {
-		d.DenseCovariance(k, e.covariance, e.trial)
+		clear(e.trial)
+		e.system.Value(k, func(node int, weight float64) { d.AddCovariance(node, weight, e.covariance, e.trial) })
 		d.Apply(0, e.trial, e.rowShift)
 		var second, third float64
 		for i, c := range e.rowShift {

@@ -98,12 +98,17 @@ func (e *Evaluator) SetThreads(threads int) {
 // Dim returns the number of hyperparameters that are not fixed.
 func (e *Evaluator) Dim() int { return e.system.Hypers.Dim() }
 
-// Work returns an estimate of the operations spent so far. It is the same on every run.
-func (e *Evaluator) Work() float64 { return e.work }
+// Spent returns an estimate of the operations since it was last called, each of about a nanosecond.
+// It is the same on every run.
+func (e *Evaluator) Spent() int64 {
+	work := e.work
+	e.work = 0
+	return int64(work)
+}
 
-func (e *Evaluator) set(free []float64) error {
+func (e *Evaluator) set(ctx context.Context, free []float64) error {
 	e.work += 300 + 4*float64(e.system.PriorEntries()) + e.cost.likelihood
-	if err := e.prior.Set(free); err != nil {
+	if err := e.prior.Set(ctx, free); err != nil {
 		return err
 	}
 	e.likelihood.SetHypers(e.system.Hypers.OfLikelihood(e.prior.Working))

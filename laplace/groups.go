@@ -14,13 +14,12 @@ import (
 // the hyperparameters and the coefficients. Its point is the free hyperparameters followed by the coefficients.
 // It serves one goroutine.
 type Groups struct {
-	// Nodes is the number of quadrature nodes for each latent value.
-	Nodes int
 	// Error estimates the quadrature's error in the last log density.
 	Error float64
 
 	e     *Evaluator
 	count int
+	nodes int
 	start []float64
 	// For each group: its log density and derivatives at e.trial, and its mode.
 	height, slope, curvature, mode, peak []float64
@@ -54,7 +53,8 @@ func HasGroups(s *system.System) bool {
 
 // NewGroups returns a Groups that works in the Evaluator's room, and starts each search for the modes from a state.
 func (e *Evaluator) NewGroups(start *State) *Groups {
-	g := &Groups{Nodes: 20, e: e, count: e.system.Nodes - e.system.Design.Width, start: start.x}
+	g := &Groups{e: e, count: e.system.Nodes - e.system.Design.Width, start: start.x}
+	g.SetNodes(20)
 	allocate(g.count, &g.height, &g.slope, &g.curvature, &g.mode, &g.peak, &g.lower, &g.upper, &g.mass, &g.alternating,
 		&g.raw[0], &g.raw[1], &g.raw[2], &g.raw[3])
 	for range e.system.Likelihood.Hypers {
@@ -63,11 +63,19 @@ func (e *Evaluator) NewGroups(start *State) *Groups {
 	return g
 }
 
+// SetNodes sets the number of quadrature nodes for each latent value. The default is 20.
+func (g *Groups) SetNodes(nodes int) {
+	if g.nodes = nodes; g.count == 0 {
+		g.nodes = 1
+	}
+}
+
 // Coefficients returns the mean and the covariance, row by row, of the coefficients after Laplace or Propagate.
 func (e *Evaluator) Coefficients() (mean, covariance []float64) {
 	d, first := e.prior.Design, e.system.Nodes-e.prior.Design.Width
 	for k := range d.Width {
-		d.DenseCovariance(k, e.covariance, e.trial)
+		clear(e.trial)
+		d.AddCovariance(first+k, 1, e.covariance, e.trial)
 		mean, covariance = append(mean, e.x[first+k]+e.step[first+k]), append(covariance, e.trial[first:]...)
 	}
 	return mean, covariance
@@ -77,7 +85,7 @@ func (e *Evaluator) Coefficients() (mean, covariance []float64) {
 func (g *Groups) LogDensity(ctx context.Context, point, gradient []float64) (float64, error) {
 	e, dim := g.e, g.e.Dim()
 	e.Restart(nil)
-	if err := e.set(point[:dim]); err != nil {
+	if err := e.set(ctx, point[:dim]); err != nil {
 		return 0, err
 	}
 	clear(e.x)
@@ -246,8 +254,8 @@ func (g *Groups) integrate(ctx context.Context) (logLikelihood float64, err erro
 	for _, sums := range append(append([][]float64{e.third, g.alternating}, g.raw[:]...), g.ofHypers...) {
 		clear(sums)
 	}
-	for k := range g.Nodes {
-		share := (float64(k) + 0.5) / float64(g.Nodes)
+	for k := range g.nodes {
+		share := (float64(k) + 0.5) / float64(g.nodes)
 		for j, mode := range g.mode {
 			e.trial[j] = mode - g.lower[j] + share*(g.lower[j]+g.upper[j])
 		}
@@ -286,7 +294,7 @@ func (g *Groups) integrate(ctx context.Context) (logLikelihood float64, err erro
 	}
 	g.Error = 0
 	for j, mass := range total {
-		logLikelihood += g.peak[j] + math.Log(mass*(g.lower[j]+g.upper[j])/float64(g.Nodes))
+		logLikelihood += g.peak[j] + math.Log(mass*(g.lower[j]+g.upper[j])/float64(g.nodes))
 		// The rule converges geometrically, so its error is about the square of that with every other node.
 		g.Error += g.alternating[j] * g.alternating[j] / (mass * mass)
 	}
@@ -299,7 +307,7 @@ func (g *Groups) integrate(ctx context.Context) (logLikelihood float64, err erro
 // massOf returns the present node's unnormalised mass in group j. Rows without a group count equally at every node.
 func (g *Groups) massOf(j int) float64 {
 	if j == g.count {
-		return 1 / float64(g.Nodes)
+		return 1 / float64(g.nodes)
 	}
 	return g.mass[j]
 }

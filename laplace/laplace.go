@@ -10,16 +10,16 @@ import (
 
 // Laplace returns Laplace's approximation of log p(y|θ) + log p(θ) at a point, and sets its gradient.
 //
-// With v = diag(AΣAᵀ), Σ = H⁻¹ and u = ½ ΣAᵀ(ℓ'''∘v), the derivative in a hyperparameter of the prior is
+// With v = diag(AΣAᵀ), Σ = H⁻¹ and u = ½ ΣAᵀ(ℓ”'∘v), the derivative in a hyperparameter of the prior is
 //
 //	½ (log|Q|)' - ½ x*ᵀQ'x* - ½ tr(ΣQ') - uᵀQ'x*,
 //
-// and in one of the likelihood it is Σᵢ ∂ℓᵢ + ½ vᵢ ∂ℓ''ᵢ + (Au)ᵢ ∂ℓ'ᵢ.
+// and in one of the likelihood it is Σᵢ ∂ℓᵢ + ½ vᵢ ∂ℓ”ᵢ + (Au)ᵢ ∂ℓ'ᵢ.
 func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (float64, error) {
 	if err := e.rememberGram(ctx); err != nil {
 		return 0, err
 	}
-	if err := e.set(free); err != nil {
+	if err := e.set(ctx, free); err != nil {
 		return 0, err
 	}
 	peak, err := e.findMode(ctx)

@@ -70,6 +70,9 @@ func (e *Evaluator) NewPairs(ctx context.Context, effort int) (*Pairs, error) {
 	return p, nil
 }
 
+// Complete reports whether every row gets a solve, so that the term has no sampling error.
+func (p *Pairs) Complete() bool { return p.every }
+
 func (e *Evaluator) hermite(power int) []float64 {
 	if power == 3 {
 		return e.sites.hermite3

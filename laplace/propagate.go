@@ -32,7 +32,7 @@ func (e *Evaluator) Propagate(ctx context.Context, free, gradient []float64) (fl
 		allocate(len(e.eta), &s.slopeChange, &s.curvatureChange, &s.hermite3, &s.hermite4)
 		s.mismatch = make([]float64, len(e.sums))
 	}
-	if err := e.set(free); err != nil {
+	if err := e.set(ctx, free); err != nil {
 		return 0, err
 	}
 	peak, err := 0.0, errNoFixedPoint

@@ -12,7 +12,7 @@ import (
 
 // rule is a quadrature rule for the standard normal distribution.
 type rule struct {
-	widest        float64 // the largest variance of a predictor, in squared units, that it resolves
+	widest     float64 // the largest variance of a predictor, in squared units, that it resolves
 	node, mass []float64
 }
 

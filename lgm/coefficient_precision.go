@@ -13,18 +13,18 @@ import (
 	"github.com/latentgo/latent/internal/system"
 )
 
-// setCoefficientPrior gives the block its prior, and returns a description for each coefficient.
-func setCoefficientPrior(block *system.Block, columns []fixedColumn, groups []interceptGroup, data *responses) ([]string, error) {
+// setCoefficientPrior gives the block its prior, and returns that of each coefficient.
+func setCoefficientPrior(block *system.Block, columns []fixedColumn, groups []interceptGroup, data *responses) ([]normalForm, error) {
 	forms, err := coefficientForms(columns, groups, data)
 	if err != nil {
 		return nil, err
 	}
 	n := len(forms)
-	descriptions, weights, means := make([]string, n), make([]float64, n), make([]float64, n)
+	weights, means := make([]float64, n), make([]float64, n)
 	onCoefficients, logDet := csr.NewBuilder(n, n, n), 0.0
 	var flat []int
 	for j, f := range forms {
-		if descriptions[j], weights[j], means[j] = f.String(), 1/f.sd, f.mean; weights[j] == 0 {
+		if weights[j], means[j] = 1/f.sd, f.mean; weights[j] == 0 {
 			flat = append(flat, j)
 		} else {
 			logDet -= 2 * math.Log(f.sd)
@@ -51,7 +51,7 @@ func setCoefficientPrior(block *system.Block, columns []fixedColumn, groups []in
 	precision := constantPrecision{logDet: logDet}
 	block.Pattern, precision.values = lowerTriangle(csr.MulUpper(csr.Transpose(root), root))
 	block.NewPrecision = func() gmrf.Precision { return precision }
-	return descriptions, nil
+	return forms, nil
 }
 
 // solveForms returns the nodes at which the forms take the given values. Substitution ends after as many sweeps as the

@@ -32,8 +32,8 @@ type compiled struct {
 	likelihood *likelihood.Likelihood
 	offset     []float64      // nil if there is none
 	blocks     []system.Block // the coefficients, if there are any, and then each term
-	// coefficientPriors describes the prior of each coefficient.
-	coefficientPriors []string
+	// coefficientPriors has the prior of each coefficient.
+	coefficientPriors []normalForm
 	// coding places new rows in the blocks. It holds nothing of the data's rows.
 	coding coding
 }

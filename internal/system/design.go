@@ -179,14 +179,13 @@ func (d *Design) EntryCovariance(first int, covariance, out []float64) {
 	}
 }
 
-// DenseCovariance sets out to the column of Σ that belongs to dense column k.
-func (d *Design) DenseCovariance(k int, covariance, out []float64) {
-	back := d.Width - k
-	own := d.nodes - back
-	for j := range own {
-		out[j] = covariance[d.columnStart[j+1]-back]
+// AddCovariance adds to out a multiple of the column of Σ that belongs to the node of a dense column.
+func (d *Design) AddCovariance(node int, scale float64, covariance, out []float64) {
+	back := d.nodes - node
+	for j := range node {
+		out[j] += scale * covariance[d.columnStart[j+1]-back]
 	}
-	copy(out[own:d.nodes], covariance[d.columnStart[own]:])
+	kernel.Axpy(scale, covariance[d.columnStart[node]:][:back], out[node:])
 }
 
 // AddRow adds scale times row i of A to out.

@@ -79,10 +79,10 @@ func unite(ctx context.Context, q cholesky.Pattern, place []int32, designs []*De
 		ofPrior := q.Row[q.ColumnStart[j]:q.ColumnStart[j+1]]
 		if j < nodes-width {
 			add(ofPrior)
-		}
-		for k, d := range designs {
-			for _, e := range transposes[k].of(j) {
-				add(d.Node[e.place:d.Start[e.row+1]])
+			for k, d := range designs {
+				for _, e := range transposes[k].of(j) {
+					add(d.Node[e.place:d.Start[e.row+1]])
+				}
 			}
 		}
 		slices.Sort(h.Row[first:])

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/latentgo/latent/gmrf"
@@ -26,6 +27,7 @@ type Prior struct {
 	values     []float64
 	adjoint    []float64
 	centered   []float64
+	done       <-chan struct{} // of the context that the precisions have
 }
 
 // NewPrior returns a Prior, to be Set before any other use.
@@ -57,7 +59,13 @@ func (p *Prior) parts(b int, hypers, entries []float64) (_, _ []float64) {
 }
 
 // Set moves to the given free hyperparameters.
-func (p *Prior) Set(free []float64) error {
+func (p *Prior) Set(ctx context.Context, free []float64) error {
+	if done := ctx.Done(); done != p.done {
+		p.done = done
+		for _, precision := range p.precisions {
+			gmrf.SetContext(ctx, precision)
+		}
+	}
 	p.Setting.Set(free)
 	p.LogDet = 0
 	for b, precision := range p.precisions {

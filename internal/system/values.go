@@ -25,8 +25,8 @@ func (s *System) stackReports() (made []*report) {
 
 func (s *System) linkReports() {
 	var data byNode
-	for _, r := range s.reports {
-		if r == nil || s.Likelihood.Quadratic {
+	for b, r := range s.reports {
+		if r == nil || s.Likelihood.Quadratic || b == s.denseBlock() {
 			continue
 		}
 		if data.start == nil {
@@ -97,11 +97,11 @@ type PowerSums struct {
 }
 
 // ReportPowerSums sets out to the power sums of the values, each taken over the rows that hold it. Nodes has those
-// of the nodes, and entryCovariance is from Design.EntryCovariance.
+// of the sparse nodes and then of the dense block's values, and entryCovariance is from Design.EntryCovariance.
 func (s *System) ReportPowerSums(nodes PowerSums, entryCovariance, k2, k3 []float64, out PowerSums) {
 	for b, r := range s.reports {
 		second, third := s.span(b, out.Second), s.span(b, out.Third)
-		if r == nil {
+		if r == nil || r.linkStart == nil {
 			copy(second, nodes.Second[s.NodeStart[b]:])
 			copy(third, nodes.Third[s.NodeStart[b]:])
 			continue
@@ -119,4 +119,46 @@ func (s *System) ReportPowerSums(nodes PowerSums, entryCovariance, k2, k3 []floa
 			}
 		}
 	}
+}
+
+// Coefficients returns the number of coefficients, which are the first values and the last nodes.
+func (s *System) Coefficients() int {
+	if s.Blocks[0].Coefficients {
+		return s.Blocks[0].Size()
+	}
+	return 0
+}
+
+// ReportCoefficients sets out to the reported coefficients at the nodes x.
+func (s *System) ReportCoefficients(x, out []float64) {
+	if r := s.reports[0]; r != nil && len(out) > 0 {
+		r.design.Apply(0, x, out)
+		return
+	}
+	copy(out, x[s.Nodes-len(out):])
+}
+
+// Value calls add with each node of a value and its weight.
+func (s *System) Value(value int, add func(node int, weight float64)) {
+	b, k := s.locate(value)
+	r := s.reports[b]
+	if r == nil {
+		add(s.NodeStart[b]+k, 1)
+		return
+	}
+	for e := r.design.Start[k]; e < r.design.Start[k+1]; e++ {
+		add(int(r.design.Node[e]), r.design.Value[e])
+	}
+}
+
+// Label returns the name of a value.
+func (s *System) Label(value int) string {
+	b, k := s.locate(value)
+	return s.Blocks[b].Label(k)
+}
+
+// locate returns the block of a value and its place there.
+func (s *System) locate(value int) (block, place int) {
+	after, _ := slices.BinarySearch(s.ValueStart, value+1)
+	return after - 1, value - s.ValueStart[after-1]
 }

@@ -1,0 +1,96 @@
+package auto
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/internal/engine"
+	"github.com/latentgo/latent/laplace"
+)
+
+// propagation returns expectation propagation, corrected for pairs of rows at enough of a design's points.
+func propagation(pairs *laplace.Pairs) engine.Approximation {
+	return func(ctx context.Context, e *laplace.Evaluator, p *ccd.Point, out *engine.Component) (err error) {
+		if p.LogDensity, err = e.Propagate(ctx, p.X, p.Gradient); err != nil {
+			return err
+		}
+		if out.State = e.State(); p.Index == 0 {
+			return nil
+		}
+		out.Moments = e.Marginals()
+		if pairs.Complete() || p.Index <= 2*len(p.X)+1 || p.Index%4 == 0 && p.Index > 8*len(p.X) {
+			p.Correction, err = e.CorrectPairs(ctx, pairs, &out.Moments)
+		}
+		return err
+	}
+}
+
+// byPropagation integrates expectation propagation, which for a Gaussian likelihood is exact.
+func (f *fit) byPropagation(ctx context.Context) (*engine.Result, error) {
+	if f.System.Likelihood.Quadratic {
+		if err := f.anchorAt(ctx, engine.Laplace); err != nil {
+			return nil, err
+		}
+		r, err := f.integrate(ctx, "gaussian", engine.Laplace, f.guide.Modes, f.Tolerance)
+		if err == nil {
+			f.say("integrated the latent field out exactly, and the hyperparameters on %d points: estimated error %.2g", len(r.Components), r.Error)
+		}
+		return r, err
+	}
+	modes, err := f.recenter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pairs, err := f.Evaluator(0).NewPairs(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	tolerance := f.Tolerance
+	if shape := f.shapeError(f.Evaluator(0).Marginals()); shape > 1.5*f.Tolerance {
+		tolerance = max(tolerance, 0.1) // it will only guide what comes next
+	}
+	r, err := f.integrate(ctx, "expectation propagation", propagation(pairs), modes, tolerance)
+	if err != nil {
+		return nil, err
+	}
+	f.addPropagationError(r, pairs)
+	f.say("integrated expectation propagation, corrected for pairs of rows, on %d points: estimated error %.2g", len(r.Components), r.Error)
+	return r, nil
+}
+
+// recenter moves the largest mode to that of expectation propagation, by Newton's method with Laplace's curvature.
+// With many rows the two lie several standard deviations apart.
+func (f *fit) recenter(ctx context.Context) ([]*ccd.Mode, error) {
+	if err := f.anchorAt(ctx, propagation(nil)); err != nil || f.guide.Modes == nil {
+		return nil, err
+	}
+	mode := *f.guide.Modes[0]
+	d, covariance := len(mode.X), mode.Covariance()
+	for range 6 {
+		step := make([]float64, d)
+		mat.NewVecDense(d, step).MulVec(covariance, mat.NewVecDense(d, f.center.Gradient))
+		if floats.Dot(step, f.center.Gradient) < 0.5 {
+			break
+		}
+		before := f.center
+		next, err := f.At(ctx, "checking", propagation(nil), floats.AddScaledTo(step, before.X, min(1, 1/floats.Norm(step, 2)), step), before)
+		if engine.Fatal(ctx, err) {
+			return nil, err
+		}
+		if err != nil || next.LogDensity < before.LogDensity {
+			if err := f.anchorAt(ctx, propagation(nil)); err != nil {
+				return nil, err
+			}
+			break
+		}
+		f.center, f.guide.Anchor = next, f.Evaluator(0).NewAnchor()
+	}
+	// The modes' heights only divide the density among them, so those of Laplace's approximation serve.
+	f.center.LogDensity, mode.Point = mode.LogDensity, f.center
+	f.guide.Modes = append([]*ccd.Mode{&mode}, slices.Clone(f.guide.Modes[1:])...)
+	return f.guide.Modes, nil
+}

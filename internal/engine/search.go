@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/prior"
+)
+
+const searchStage = "finding the mode"
+
+// starts returns two points: one typical of the priors, and one whose scales are those of the data.
+func (j *Job) starts() (ofPrior, ofData []float64) {
+	hypers := j.System.Hypers
+	for _, k := range hypers.Free {
+		t := hypers.All[k]
+		// The median of a symmetric prior can be a saddle.
+		typical, plain := t.Quantile(0.6), 0.2
+		if t.Hyper().Domain == prior.Scale {
+			if free := t.Free(j.System.Likelihood.Unit / 2); math.Abs(free) < math.MaxFloat64 {
+				plain = free
+			}
+		}
+		vague := t.IsFlat() || t.Quantile(0.9)-t.Quantile(0.1) > 12
+		if vague {
+			typical = plain
+		} else if t.Hyper().Domain != prior.Scale {
+			plain = typical
+		}
+		ofPrior, ofData = append(ofPrior, typical), append(ofData, plain)
+	}
+	return ofPrior, ofData
+}
+
+// FindMode finds a mode of the hyperparameters under Laplace's approximation. It returns none if none is free.
+func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
+	if j.System.Hypers.Dim() == 0 {
+		return nil, nil
+	}
+	density := j.Density(ctx, searchStage, Laplace)
+	ofPrior, ofData := j.starts()
+	type attempt struct {
+		start  []float64
+		search ccd.Search
+	}
+	attempts := []attempt{{ofPrior, ccd.Search{}}, {ofData, ccd.Search{}}}
+	if j.Start != nil {
+		attempts = slices.Insert(attempts, 0, attempt{j.Start.X, ccd.Search{Curvature: j.Start.Curvature}})
+	}
+	// A prior far from the data's scale can have a mode of its own, so both starts are tried.
+	apart := floats.Distance(ofPrior, ofData, math.Inf(1)) > 3.5 && j.Start == nil
+	var best *ccd.Mode
+	var failure error
+	for _, a := range attempts {
+		a.search.Precise, j.failure = precise, nil
+		mode, err := ccd.FindMode(ctx, density, a.start, a.search)
+		if Fatal(ctx, err) {
+			return nil, err
+		}
+		if err != nil {
+			if failure == nil {
+				failure = err
+				if j.failure != nil {
+					failure = fmt.Errorf("%w (%v)", j.failure, err)
+				}
+			}
+			continue
+		}
+		if j.keep(mode.Point); best == nil || mode.LogMass() > best.LogMass()+0.1 {
+			best = mode
+		}
+		if !apart {
+			break
+		}
+	}
+	if best == nil {
+		return nil, failure
+	}
+	return []*ccd.Mode{best}, nil
+}
+
+// FindOtherModes climbs from both sides of a mode in each hyperparameter, for at most about that many operations.
+// It returns all modes, the largest first, and whether it finished.
+func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance float64) (modes []*ccd.Mode, finished bool, err error) {
+	ofPrior, ofData := j.starts()
+	var starts [][]float64
+	covariance := first.Covariance()
+	for _, side := range []float64{1, -1} {
+		for k := range first.X {
+			start := slices.Clone(first.X)
+			start[k] += side * min(2.5+2*math.Sqrt(covariance.At(k, k)), 5)
+			starts = append(starts, start)
+		}
+	}
+	if floats.Distance(ofPrior, ofData, math.Inf(1)) > 1.5 {
+		starts = append(starts, ofData)
+	}
+	const typicalClimb = 8 // evaluations
+	limit := j.Work() + allowance - typicalClimb*j.Work()/float64(j.evaluations)
+	spent := func() bool { return j.Work() > limit }
+	if modes, err = ccd.FindOtherModes(ctx, j.Density(ctx, "looking for other modes", Laplace), first, starts, spent); err != nil {
+		return nil, false, err
+	}
+	slices.SortStableFunc(modes, func(a, b *ccd.Mode) int { return int(math.Copysign(1, b.LogMass()-a.LogMass())) })
+	finished = !spent()
+	for _, mode := range modes {
+		if j.stateOf(mode.Point) == nil {
+			if mode.Point, err = j.At(ctx, searchStage, Laplace, mode.X, first.Point); err != nil {
+				return nil, false, err
+			}
+		}
+		j.keep(mode.Point)
+	}
+	return modes, finished, nil
+}

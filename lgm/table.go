@@ -1,0 +1,142 @@
+package lgm
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// String returns the model, the way it was fitted, a table of the coefficients and hyperparameters with their priors,
+// and the warnings.
+func (p *Posterior) String() string {
+	var b strings.Builder
+	p.writeModel(&b)
+	p.writeAccount(&b)
+	rows, err := p.summary(context.Background(), []float64{0.025, 0.5, 0.975}, p.system.Coefficients())
+	if err != nil {
+		return b.String() + err.Error()
+	}
+	sampled := p.result.Chains != nil
+	cells := [][]string{{"", "mean", "sd", "2.5%", "50%", "97.5%", "ESS", "R-hat", "prior"}}
+	add := func(row Row, prior string) {
+		digits := decimals(row.Quantiles[2] - row.Quantiles[0])
+		line := []string{printable(row.Name)}
+		for _, x := range append([]float64{row.Mean, row.StdDev}, row.Quantiles...) {
+			line = append(line, formatNumber(x, digits))
+		}
+		cells = append(cells, append(line, formatNumber(row.ESSBulk, 0), formatNumber(row.RHat, 3), prior))
+	}
+	for k, row := range rows[len(p.hypers):] {
+		add(row, p.model.coefficientPriors[k].String())
+	}
+	for k, h := range p.hypers {
+		switch {
+		case h.transform != nil:
+			add(rows[k], h.transform.Hyper().Prior.String())
+		case !h.precision:
+			add(rows[k], "derived")
+		}
+	}
+	if !sampled {
+		for k, line := range cells {
+			cells[k] = append(line[:6], line[8])
+		}
+	}
+	b.WriteByte('\n')
+	writeColumns(&b, cells)
+	for k, warning := range p.warnings {
+		if k == 0 {
+			b.WriteByte('\n')
+		}
+		b.WriteString(printable(warning.String()) + "\n")
+	}
+	return b.String()
+}
+
+func (p *Posterior) writeModel(b *strings.Builder) {
+	missing := 0
+	for _, observed := range p.model.likelihood.Observed {
+		if !observed {
+			missing++
+		}
+	}
+	fmt.Fprintf(b, "Likelihood  %s, %d rows", printable(p.model.likelihood.Name), p.system.Rows())
+	if missing > 0 {
+		fmt.Fprintf(b, ", %d without a response", missing)
+	}
+	b.WriteByte('\n')
+	for k, block := range p.system.Blocks {
+		if !block.Coefficients {
+			fmt.Fprintf(b, "Term        %s\n", printable(block.Name+": "+p.model.describeBlock(k)))
+		}
+	}
+}
+
+func (p *Posterior) writeAccount(b *strings.Builder) {
+	a := p.Account()
+	if fmt.Fprintf(b, "Engine      %s", p.Engine()); a.Method != p.Engine() {
+		fmt.Fprintf(b, " (%s)", a.Method)
+	}
+	if math.IsNaN(a.Error) {
+		b.WriteString(", not checked\n")
+	} else {
+		fmt.Fprintf(b, ", probabilities within about %.3f\n", max(a.Error, 0.001))
+	}
+	if evidence := p.LogEvidence(); !math.IsNaN(evidence) {
+		fmt.Fprintf(b, "Evidence    log %.2f", evidence)
+		if a.EvidenceError >= 0.05 {
+			fmt.Fprintf(b, " ± %.2g", a.EvidenceError)
+		}
+		b.WriteByte('\n')
+	}
+}
+
+// decimals returns how many show an interval of that width to three figures, or -1 where an exponent is needed.
+func decimals(width float64) int {
+	if !(width > 1e-6 && width < 1e9) {
+		return -1
+	}
+	return max(0, 2-int(math.Floor(math.Log10(width))))
+}
+
+func formatNumber(x float64, decimals int) string {
+	switch {
+	case math.IsNaN(x):
+		return "-"
+	case decimals < 0:
+		return strconv.FormatFloat(x, 'g', 4, 64)
+	}
+	return strconv.FormatFloat(x, 'f', decimals, 64)
+}
+
+// printable keeps control characters in users' names from reaching a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// writeColumns sets the first and last columns flush left, and the others flush right.
+func writeColumns(b *strings.Builder, cells [][]string) {
+	widths := make([]int, len(cells[0]))
+	for _, line := range cells {
+		for k, cell := range line {
+			widths[k] = max(widths[k], utf8.RuneCountInString(cell))
+		}
+	}
+	for _, line := range cells {
+		last := len(line) - 1
+		fmt.Fprintf(b, "%-*s", widths[0], line[0])
+		for k := 1; k < last; k++ {
+			fmt.Fprintf(b, "  %*s", widths[k], line[k])
+		}
+		fmt.Fprintf(b, "  %s\n", line[last])
+	}
+}
