@@ -154,6 +154,14 @@ func TestLargeMatrices(t *testing.T) {
 	}
 }
 
+func TestSiblingsAreBundled(t *testing.T) {
+	m := testmatrix.New(2000).WithDenseRows(100).Matrix(rand.New(rand.NewPCG(9, 9)))
+	s := factorOf(t, m, 1).symbolic
+	if count := len(s.tree.fronts) + s.columns.count(); count > 100 {
+		t.Errorf("2000 columns with the same rows make %d updates", count)
+	}
+}
+
 func TestSolversWorkAtOnce(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	m := testmatrix.Lattice(20, 20, 1, 2).WithLeaves().Matrix(rng)

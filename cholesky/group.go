@@ -135,8 +135,9 @@ func (g *grouping) amalgamate() {
 		for child := range tree.of(id) {
 			family = append(family, child)
 		}
+		reach := g.groups[id].pivots + g.groups[id].updates // no child updates an adopted sibling
 		g.adopt(id, family)
-		g.bundle(family, g.groups[id].pivots+g.groups[id].updates)
+		g.bundle(family, reach)
 		if parents[id] == none {
 			roots = append(roots, id)
 		}
