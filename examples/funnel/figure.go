@@ -1,21 +1,39 @@
 package main
 
 import (
+	"math"
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/report"
 )
 
-// figure draws the first seed: a column for the funnel, and one for each form of the schools.
+// figure draws the first seed: a column for the funnel, and one for each way to fit the schools.
 func (s *study) figure() report.Figure {
 	v, logTau := report.Axis{Label: "v", Min: -9, Max: 9}, report.Axis{Label: "log τ", Min: -5, Max: 3.5}
-	return report.Figure{Columns: 3, Plots: []report.Plot{
+	cdf := func(x float64) float64 { return s.integrated.tau.CDF(math.Exp(x)) }
+	plots := [3][]report.Plot{{
 		s.funnel.scatter(report.Axis{Label: "x", Min: -15, Max: 15}, v),
 		s.centred.scatter(report.Axis{Label: "θ[1]"}, logTau),
 		s.uncentred.scatter(report.Axis{Label: "(θ[1] - μ) / τ"}, logTau),
-		s.funnel.traces(v), s.centred.traces(logTau), s.uncentred.traces(logTau),
-		s.funnel.marginal(v), s.centred.marginal(logTau), s.uncentred.marginal(logTau),
+		{Title: "schools, through lgm", X: logTau, Y: report.Axis{Label: "density"}, Layers: []report.Layer{
+			density("default engine", cdf, logTau, report.Style{Color: report.Sky, Size: 4}),
+			density("exact", s.centred.exact, logTau, report.Style{Color: report.Black}),
+		}},
 	}}
+	column := func(name string, chains [][]float64, exact func(float64) float64, scale report.Axis) {
+		plots[1] = append(plots[1], report.Plot{X: report.Axis{Label: "draw"}, Y: scale, Layers: report.Traces(chains...), NoLegend: true})
+		plots[2] = append(plots[2], report.Plot{X: scale, Y: report.Axis{Label: "density"}, Layers: []report.Layer{
+			report.Histogram{Name: name, Values: slices.Concat(chains...)},
+			density("exact", exact, scale, report.Style{Color: report.Black}),
+		}})
+	}
+	column("draws", s.funnel.results[0].Parameter(1), s.funnel.exact, v)
+	column("draws", s.centred.results[0].Parameter(1), s.centred.exact, logTau)
+	column("draws", s.uncentred.results[0].Parameter(1), s.centred.exact, logTau)
+	column("engine nuts", s.integrated.logTau, s.centred.exact, logTau)
+	return report.Figure{Columns: 4, Plots: slices.Concat(plots[:]...)}
 }
 
 // scatter draws the log scale against an effect, with the places where trajectories diverged.
@@ -38,17 +56,6 @@ func (t *trial) divergedAt(j int) (places []float64) {
 		}
 	}
 	return places
-}
-
-func (t *trial) traces(scale report.Axis) report.Plot {
-	return report.Plot{X: report.Axis{Label: "draw"}, Y: scale, Layers: report.Traces(t.results[0].Parameter(1)...), NoLegend: true}
-}
-
-func (t *trial) marginal(scale report.Axis) report.Plot {
-	return report.Plot{X: scale, Y: report.Axis{Label: "density"}, Layers: []report.Layer{
-		report.Histogram{Name: "draws", Values: t.results[0].Pooled(1)},
-		density("exact", t.exact, scale, report.Style{Color: report.Black}),
-	}}
 }
 
 // density differentiates a distribution function across an axis.

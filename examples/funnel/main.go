@@ -30,7 +30,11 @@ func run(ctx context.Context, picture string) error {
 			return err
 		}
 	}
+	if err := s.integrate(ctx); err != nil {
+		return err
+	}
 	s.print(os.Stdout)
+	s.printIntegrated(os.Stdout)
 	if err := s.figure().Save(picture); err != nil {
 		return err
 	}

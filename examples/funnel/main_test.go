@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/latentgo/latent/diagnostic"
 	"github.com/latentgo/latent/mcmc"
 )
 
@@ -45,6 +46,12 @@ func TestClaims(t *testing.T) {
 	}
 	if centred, uncentred := s.strongCentred.summarise(), s.strongUncentred.summarise(); !(centred.perGradient > 3*uncentred.perGradient) {
 		t.Errorf("strong data should favour the centred form: %+v, %+v", centred, uncentred)
+	}
+	if err := s.integrate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if fit := s.integrated; !(fit.miss < 0.02 && diagnostic.KS(fit.logTau, s.centred.exact) < 0.08) {
+		t.Errorf("lgm should be right as it is: the default is off by %g, and NUTS gives\n%v", fit.miss, fit.sampled)
 	}
 	if err := s.figure().Save(filepath.Join(t.TempDir(), "funnel.svg")); err != nil {
 		t.Error(err)

@@ -32,6 +32,7 @@ type study struct {
 	funnel, openedFunnel                     trial
 	centred, careful, mostCareful, uncentred trial
 	strongCentred, strongUncentred           trial
+	integrated                               integrated
 }
 
 func newStudy() *study {
