@@ -8,6 +8,9 @@ require (
 	gonum.org/v1/gonum v0.17.0
 )
 
-require github.com/james-bowman/sparse v0.0.0-20210729090128-1e6c7dd483e9 // indirect
+require (
+	github.com/james-bowman/sparse v0.0.0-20210729090128-1e6c7dd483e9 // indirect
+	golang.org/x/text v0.41.0 // indirect
+)
 
 replace github.com/latentgo/latent => ../
