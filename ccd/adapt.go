@@ -17,6 +17,8 @@ type Adaptation struct {
 	// MaxPoints limits the evaluations, though each mode gets at least 2d + 1. The default, and the most that
 	// one mode gets, is 3,000/(d + 1).
 	MaxPoints int
+	// Thorough visits the far tails, and wants two rounds to agree, even if the first points look Gaussian.
+	Thorough bool
 }
 
 // Adapt integrates the density around its modes, of which there is at least one. It adds points in rounds, and takes the
@@ -36,14 +38,15 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 	if options.MaxPoints <= 0 {
 		options.MaxPoints = most * len(modes)
 	}
-	regions, errors := make([]*region, len(modes)), make([]float64, len(modes))
+	regions, errors, wary := make([]*region, len(modes)), make([]float64, len(modes)), make([]bool, len(modes))
 	used := 0
 	for k, mode := range modes {
 		r := newRegion(mode, shareOf(modes, k), sampleSize(d))
-		if _, err := r.refine(ctx, density, star(d, max(2, math.Sqrt(float64(d))))); err != nil {
+		if err := r.refine(ctx, density, star(d, max(2, math.Sqrt(float64(d))))); err != nil {
 			return nil, err
 		}
 		regions[k], errors[k], used = r, 1, used+len(r.points)
+		wary[k] = options.Thorough || r.change > 0.1
 	}
 	for {
 		weighted := masses(regions)
@@ -54,11 +57,19 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 		if left := min(options.MaxPoints-used, most-len(r.points)); floats.Sum(weighted) <= options.Tolerance || left < count {
 			return newIntegral(regions, floats.Sum(weighted)), nil
 		}
-		change, err := r.refine(ctx, density, r.choose(count))
-		if err != nil {
+		var places [][]float64
+		if wary[k] {
+			places = r.unseenTails()
+		}
+		places = r.choose(places, count)
+		previous := r.change
+		if err := r.refine(ctx, density, places); err != nil {
 			return nil, err
 		}
-		errors[k], used = change, used+count
+		if errors[k], used = r.change, used+len(places); wary[k] {
+			// One round can agree by luck, and none can speak for a tail that it did not visit.
+			errors[k] = max(r.change, previous/Tune[6], min(float64(len(r.unseenTails())), 1)*1.01*options.Tolerance)
+		}
 	}
 }
 
@@ -90,31 +101,56 @@ func masses(regions []*region) []float64 {
 	return shares
 }
 
-// refine adds points at the places, and returns by how much they change the probability of any event.
-func (r *region) refine(ctx context.Context, density Density, places [][]float64) (change float64, err error) {
+// refine adds points at the places, and notes by how much they change the probability of any event.
+func (r *region) refine(ctx context.Context, density Density, places [][]float64) error {
 	before, logMass := slices.Clone(r.sample.Weight), r.logMass
+	if r.points == nil { // all that was known is the Gaussian at the mode
+		for i := range before {
+			before[i] = r.logShare[i] - squaredNorm(r.zAt(i))/2*(1-math.Pow(spread(r.sample.Dim), -2))
+		}
+		normalize(before)
+		logMass = math.NaN()
+	}
 	if err := r.add(ctx, density, places); err != nil {
-		return 0, err
+		return err
 	}
 	if err := r.fit(ctx); err != nil {
-		return 0, err
+		return err
 	}
-	change = floats.Distance(before, r.sample.Weight, 1) / 2
-	chart := r.chart
-	change = max(change, math.Abs(r.logMass-logMass)/2)
+	if r.change = floats.Distance(before, r.sample.Weight, 1) / 2; !math.IsNaN(logMass) {
+		r.change = max(r.change, math.Abs(r.logMass-logMass)/2)
+	}
 	logMass = r.logMass
-	if err := r.settle(ctx, 3); err != nil {
-		return 0, err
-	}
-	if r.chart != chart {
-		change = max(change, math.Abs(r.logMass-logMass))
-	}
-	return min(change, 1), nil
+	err := r.settle(ctx, 3)
+	r.change = min(max(r.change, math.Abs(r.logMass-logMass)), 1)
+	return err
 }
 
-// choose picks the places in the sample where the interpolant probably errs most, judging by density and
+// unseenTails returns a place far out in each tail of each coordinate that has no point yet.
+func (r *region) unseenTails() (places [][]float64) {
+	const seen, far = 2.7, 3.5 // normal scores
+	d := r.sample.Dim
+	for k := range d {
+		axis := r.chart.root.RawRowView(k)
+		for _, side := range []float64{1, -1} {
+			direction := floats.ScaleTo(make([]float64, d), side/floats.Norm(axis, 2), axis)
+			// A point far to the side says little of the tail's height.
+			sees := func(z []float64) bool {
+				along := floats.Dot(z, direction)
+				return along > seen && along < 2*far && squaredNorm(z)-along*along < 2+float64(d)
+			}
+			if !slices.ContainsFunc(r.places, sees) && !slices.ContainsFunc(places, sees) {
+				floats.Scale(far, direction)
+				places = append(places, direction)
+			}
+		}
+	}
+	return places
+}
+
+// choose adds, until there are count, the places in the sample where the interpolant probably errs most, judging by density and
 // by distance from the points.
-func (r *region) choose(count int) [][]float64 {
+func (r *region) choose(places [][]float64, count int) [][]float64 {
 	candidates := min(len(r.logDensity), 2048)
 	gaps, appeal := slices.Repeat([]float64{math.Inf(1)}, candidates), make([]float64, candidates)
 	top := floats.Max(r.logDensity)
@@ -130,13 +166,12 @@ func (r *region) choose(count int) [][]float64 {
 		return best
 	}
 	best := 0
-	for _, place := range r.places {
+	for _, place := range slices.Concat(r.places, places) {
 		best = approach(place)
 	}
-	places := make([][]float64, count)
-	for k := range places {
-		places[k] = r.zAt(best)
-		best = approach(places[k])
+	for len(places) < count {
+		places = append(places, r.zAt(best))
+		best = approach(r.zAt(best))
 	}
 	return places
 }

@@ -29,6 +29,7 @@ type region struct {
 	logDensity  []float64 // of z there, with the share
 	corrections []float64
 	logMass     float64
+	change float64 // that the last points made
 }
 
 func newRegion(mode *Mode, share func(x []float64) float64, sampleSize int) *region {
@@ -58,7 +59,7 @@ func (r *region) setChart(c *chart) {
 // maxEquations bounds the values and derivatives that are interpolated.
 const maxEquations = 3000
 
-var Tune = [8]float64{2.5, 1e-4, 3, 0.6, 3, 8}
+var Tune = [8]float64{2.5, 1e-4, 3, 0.6, 3, 8, 3}
 
 // fit interpolates the points in the present chart, and weighs the sample.
 func (r *region) fit(ctx context.Context) error {

@@ -54,8 +54,7 @@ func (e *Evaluator) Propagate(ctx context.Context, free, gradient []float64) (fl
 
 func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
 	s := &e.sites
-	// The mismatch is a sum over all rows, and no marginal feels more than a small part of a large one.
-	tolerance := e.Tolerance * min(100+float64(len(e.eta))/5, 3000)
+	tolerance := min(10*e.Tolerance, 2e-3)
 	damping, previous := 1.0, 0.0
 	move := func(share float64) {
 		kernel.Axpy(share, s.slopeChange, e.slope)

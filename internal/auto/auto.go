@@ -158,9 +158,12 @@ func (f *fit) integrate(ctx context.Context, name string, approximate engine.App
 		return r, f.Only(ctx, r, approximate)
 	}
 	// An evaluation at the centre is about as dear as those to come, and half the budget stays for sampling.
-	affordable := min(f.left()/2/max(f.LastWork(), 1), float64(f.Room()/f.ComponentBytes()), 1e6)
-	integral, err := ccd.Adapt(ctx, f.Density(ctx, "integrating", approximate), modes,
-		ccd.Adaptation{Tolerance: tolerance, MaxPoints: max(int(affordable), 6*len(modes[0].X)+2)})
+	affordable := min(f.left()/2/max(f.LastWork(), 1), 1e6)
+	options := ccd.Adaptation{Tolerance: tolerance, MaxPoints: max(int(min(int64(affordable), f.Room()/f.ComponentBytes())), 6*len(modes[0].X)+2)}
+	if tolerance <= f.Tolerance && affordable > 20_000 { // then a margin costs next to nothing
+		options.Tolerance, options.Thorough = tolerance/2, true
+	}
+	integral, err := ccd.Adapt(ctx, f.Density(ctx, "integrating", approximate), modes, options)
 	if err != nil {
 		return nil, err
 	}
