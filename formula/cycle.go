@@ -44,7 +44,7 @@ func (c *call) cycle(period *node, t value) Cycle {
 	steps, days := c.periodLength(period, t)
 	cycle, err := recall(c.builder, &c.coding.Cycles, c.node.String(), func() (Cycle, error) {
 		if c.kind(t) != table.Date {
-			numbers, err := c.numbersOf(t)
+			numbers, err := c.timeNumbers(t)
 			return Cycle{Period: steps, Whole: !slices.ContainsFunc(numbers, isFraction)}, err
 		}
 		dates, err := c.days(t)
@@ -64,6 +64,24 @@ func (c *call) cycle(period *node, t value) Cycle {
 		c.failf(period, "the period is shorter than the data's step")
 	}
 	return cycle
+}
+
+// timeNumbers is numbersOf for a time. It refuses dates such as 20240131, between which the gaps would be wrong.
+func (b *builder) timeNumbers(t value) ([]float64, error) {
+	numbers, err := b.numbersOf(t)
+	if err != nil || !t.stored || !b.learning {
+		return numbers, err
+	}
+	for _, layout := range []string{"20060102", "200601"} {
+		isOther := func(x float64) bool {
+			date, err := time.Parse(layout, strconv.FormatFloat(x, 'f', -1, 64))
+			return err != nil || date.Year() < 1800 || date.Year() >= 2100
+		}
+		if !slices.ContainsFunc(numbers, isOther) && slices.Max(numbers)-slices.Min(numbers) > 31 {
+			return nil, b.rowError(t, 0, "%s looks like a date: write dates as 2024-01-31 or 2024-01, or I(%s + 0) if they are numbers", t.Label(0), t.node)
+		}
+	}
+	return numbers, nil
 }
 
 func isFraction(x float64) bool { return x != math.Trunc(x) }

@@ -1,12 +1,15 @@
 package formula
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/latentgo/latent/formula/internal/syntax"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/suggest"
 	"github.com/latentgo/latent/lgm"
+	"github.com/latentgo/latent/table"
 )
 
 // block is the columns that one variable stands for.
@@ -88,20 +91,14 @@ func (b *builder) block(n *node) (*block, error) {
 		return b.indicators(n, v)
 	}
 	numbers, err := b.numbersOf(v)
-	if placed, ok := err.(*Error); ok && v.stored && b.learning && !b.canParse(v) {
-		placed.Err = fault.Input("%w: mend the cell, or write factor(%s) if the column holds labels", placed.Err, n)
+	if cell := (*table.CellError)(nil); b.learning && errors.As(err, &cell) && !errors.Is(err, errMissing) {
+		cell.Err = fmt.Errorf("%w; mend the cell, or write factor(%s) if the column holds labels", cell.Err, n)
 	}
 	return &block{names: []string{n.String()}, multiply: func(_ int, column []float64) {
 		for i, x := range numbers {
 			column[i] *= x
 		}
 	}}, err
-}
-
-func (b *builder) canParse(v value) bool {
-	_, asNumbers := v.Numbers()
-	_, asDates := v.Days()
-	return asNumbers == nil || asDates == nil
 }
 
 // indicators codes a factor by the levels that it had in the fit.

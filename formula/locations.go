@@ -136,7 +136,7 @@ func (f *field) times() {
 	case table.Text:
 		err = f.rowError(f.time, 0, "%.40q is text, which has no order: a time is a number, or a date such as 2024-01-31", f.time.Label(0))
 	default:
-		f.term.Values, err = f.numbersOf(f.time)
+		f.term.Values, err = f.timeNumbers(f.time)
 	}
 	f.fail(f.index, err)
 }

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -132,11 +133,11 @@ func (b *builder) days(v value) ([]float64, error) {
 	return days, b.requireAll(v, days)
 }
 
-const missingMend = "the value is missing: fill it in or remove the row, since only a response may be missing"
+var errMissing = errors.New("the value is missing: fill it in or remove the row, since only a response may be missing")
 
 func (b *builder) requireAll(v value, numbers []float64) error {
 	if i := slices.IndexFunc(numbers, math.IsNaN); i >= 0 && !b.mayBeMissing {
-		return b.rowError(v, i, missingMend)
+		return b.rowError(v, i, "%w", errMissing)
 	}
 	return nil
 }
@@ -153,7 +154,7 @@ func (b *builder) labels(v value) (levels table.Levels, err error) {
 		b.noteLabels(v, levels)
 	}
 	if i := slices.Index(levels.Index, -1); i >= 0 && !b.mayBeMissing {
-		return levels, b.rowError(v, i, missingMend)
+		return levels, b.rowError(v, i, "%w", errMissing)
 	}
 	return levels, nil
 }

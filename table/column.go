@@ -146,7 +146,21 @@ func (c *Column) parse(read func(i int) (float64, error), err error) ([]float64,
 	return values, nil
 }
 
-// Errorf returns an error of bad input that starts with the column's name and the number of row i.
+// Errorf returns a *CellError for row i.
 func (c *Column) Errorf(i int, format string, args ...any) error {
-	return fault.Input("column %q, row %d: %w", c.name, c.at(i)+1, fmt.Errorf(format, args...))
+	return &CellError{c.name, c.at(i) + 1, fmt.Errorf(format, args...)}
 }
+
+// CellError is a cell that cannot be used. It is of the kind lgm.ErrInput.
+type CellError struct {
+	Column string
+	Row    int // from 1, in the table as it was first read or made
+	Err    error
+}
+
+func (e *CellError) Error() string {
+	return fmt.Sprintf("column %q, row %d: %v", e.Column, e.Row, e.Err)
+}
+
+// Unwrap returns the cause and the kind.
+func (e *CellError) Unwrap() []error { return []error{e.Err, fault.ErrInput} }
