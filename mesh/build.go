@@ -70,7 +70,7 @@ func Build(ctx context.Context, points []Point, options Options) (*Mesh, error) 
 	}
 	o := options.withDefaults(box.diagonal())
 	if len(corners) == 0 {
-		rings = [][]Point{envelope(all, min(o.MaxEdge, box.Side()))}
+		rings = [][]Point{Envelope(all, min(o.MaxEdge, box.Side()))}
 		all = rings[0]
 	} else {
 		rings = options.Boundary.outline(ctx)
@@ -135,7 +135,7 @@ func (o Options) outline(ctx context.Context, rings [][]Point, all []Point) (*bu
 	// No triangle is larger than the equilateral one, and there is a node for every two triangles.
 	fewest := area / (math.Sqrt(3) / 2 * o.MaxEdge * o.MaxEdge)
 	if !o.NoExtension {
-		rim = [][]Point{envelope(all, o.Extension)}
+		rim = [][]Point{Envelope(all, o.Extension)}
 		box = BoundsOf(rim[0])
 		fewest += (signedArea(rim[0]) - area) / (math.Sqrt(3) / 2 * o.OuterEdge * o.OuterEdge)
 	}

@@ -97,8 +97,8 @@ func TestMeshesOfAwkwardPoints(t *testing.T) {
 				t.Run(fmt.Sprint(name, shift, minAngle), func(t *testing.T) {
 					points := moved(points, 1, shift)
 					m := must(Build(t.Context(), points, Options{MaxEdge: 0.1, OuterEdge: 0.3, Extension: 0.5, Cutoff: 1e-4, MinAngle: minAngle, PointsAsNodes: true}))
-					inner := envelope(points, 0.1)
-					checkConforming(t, m, perimeter(envelope(inner, 0.5)))
+					inner := Envelope(points, 0.1)
+					checkConforming(t, m, perimeter(Envelope(inner, 0.5)))
 					checkLimits(t, m, minAngle, func(p Point) float64 { return 0.3 - 0.2*float64(windingNumber([][]Point{inner}, p)) }, nil)
 					for i, location := range must(m.LocateAll(t.Context(), points)) {
 						if !slices.ContainsFunc(m.nodes, func(p Point) bool { return p.minus(points[i]).length() < 1.01e-4 }) {

@@ -100,8 +100,11 @@ func signedArea(ring []Point) (area float64) {
 	return area
 }
 
-// envelope returns a convex ring of 16 sides that keeps a distance of margin from the points.
-func envelope(points []Point, margin float64) []Point {
+// Envelope returns a convex ring of 16 sides that keeps a distance of margin from the points.
+func Envelope(points []Point, margin float64) []Point {
+	if len(points) == 0 {
+		return nil
+	}
 	const sides = 16
 	var normals [sides]Point
 	var reach [sides]float64

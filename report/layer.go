@@ -52,6 +52,8 @@ func orCounting(x []float64, n int) []float64 {
 type Points struct {
 	Name string
 	X, Y []float64 // a nil X counts from 1
+	// Weights, if not nil, set the markers' areas. The heaviest has the size of the style.
+	Weights []float64
 	Style
 }
 
@@ -59,13 +61,23 @@ func (l Points) draft(Axis) (sketch, error) {
 	x, crowd := orCounting(l.X, len(l.Y)), float64(len(l.Y))
 	l.Size = cmp.Or(l.Size, min(max(9/math.Pow(crowd, 0.27), 1.1), 3))
 	l.Opacity = cmp.Or(l.Opacity, min(max(12/math.Sqrt(crowd), 0.15), 1))
+	columns, heaviest := [][]float64{l.Y}, Axis{}.reach([][]float64{l.Weights}).high
+	if l.Weights != nil {
+		columns = append(columns, l.Weights)
+	}
 	paint := func(p *panel, style Style) {
 		for i := range x {
+			if l.Weights != nil {
+				style.Size = 0.7
+				if radius := l.Size * math.Sqrt(l.Weights[i]/heaviest); radius > style.Size && showable(radius) {
+					style.Size = radius
+				}
+			}
 			p.marker(style, x[i], l.Y[i])
 		}
 	}
 	return sketch{name: l.Name, style: l.Style, key: markerKey, x: [][]float64{x}, y: [][]float64{l.Y}, paint: paint},
-		sameLength("Points", l.Name, len(x), l.Y)
+		sameLength("Points", l.Name, len(x), columns...)
 }
 
 // Line joins points in the order given, over a band from Lower to Upper if those are not nil.
@@ -113,10 +125,12 @@ func (l Band) draft(Axis) (sketch, error) {
 func Traces(chains ...[]float64) []Layer {
 	layers := make([]Layer, len(chains))
 	for i, chain := range chains {
-		layers[i] = Line{Name: fmt.Sprint("chain ", i+1), Y: chain, Style: Style{Size: 0.5, Opacity: 0.75}}
+		layers[i] = Line{Name: fmt.Sprint("chain ", i+1), Y: chain, Style: traceStyle()}
 	}
 	return layers
 }
+
+func traceStyle() Style { return Style{Size: 0.5, Opacity: 0.75} }
 
 // HRule is a horizontal line across the plot, grey by default.
 type HRule struct {

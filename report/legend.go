@@ -16,7 +16,7 @@ const (
 
 // drawLegend writes the named layers in rows along the top of c, and returns the height that they took.
 func drawLegend(c draw.Canvas, text pen, sketches []sketch) vg.Length {
-	const keyWidth, rowHeight, gap, mostRows = 14, 13, 11, 4
+	const keyWidth, rowHeight, gap, mostRows = 14, 13, 14, 4
 	var rows vg.Length
 	x := c.Max.X
 	for _, s := range sketches {

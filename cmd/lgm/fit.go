@@ -46,7 +46,7 @@ type extra interface {
 }
 
 func extras() []extra {
-	return []extra{}
+	return []extra{&reportFlag{}}
 }
 
 // fitRun is the flags of one run of lgm fit.

@@ -1,0 +1,40 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"github.com/latentgo/latent/report"
+)
+
+// reportFlag is lgm fit --report.
+type reportFlag struct{ path string }
+
+func (e *reportFlag) declare(flags *pflag.FlagSet) {
+	flags.StringVar(&e.path, "report", "", "write plots and checks to this HTML `file`")
+}
+
+func (e *reportFlag) check(r *fitRun) error {
+	if e.path != "" && r.by != "" {
+		return usagef("--report describes one fit, and cannot go with --by")
+	}
+	return nil
+}
+
+func (e *reportFlag) after(ctx context.Context, r *fitRun, f *fitted) (section, error) {
+	if e.path == "" {
+		return section{}, nil
+	}
+	fit := report.Fit{
+		Posterior: f.posterior, Model: f.design.Model, Notes: f.design.Warnings,
+		Formula: r.spec.Formula + ", " + r.spec.Family,
+	}
+	var page bytes.Buffer
+	if err := fit.WriteHTML(ctx, &page); err != nil {
+		return section{}, err
+	}
+	return section{}, os.WriteFile(e.path, page.Bytes(), 0o666)
+}

@@ -1,0 +1,218 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/latentgo/latent/gmrf"
+	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/lgm"
+)
+
+// mostSlices is how many of a term's times, groups or replicates are drawn.
+const mostSlices = 6
+
+// slice is the values of one field within a term: all of them, or those at one time, in one group, or of one slope.
+type slice struct {
+	title  string
+	field  gmrf.Description
+	labels []string
+	rows   []lgm.Row
+}
+
+// Term draws the values of a latent term in the way that suits it: a curve with a 95% band over time or a covariate,
+// intervals for groups, and maps of the mean, the deviation and the probability of being above zero for a mesh or for
+// areas that have shapes. Of a term with groups or replicates it shows up to six.
+func (f Fit) Term(ctx context.Context, name string) (Figure, error) {
+	rows, err := f.summary(ctx)
+	if err != nil {
+		return Figure{}, err
+	}
+	var names []string
+	for _, term := range f.Posterior.Terms() {
+		if names = append(names, term.Name); term.Name == name {
+			return f.term(ctx, term, rows)
+		}
+	}
+	return Figure{}, fault.Input("report: no term is called %q; the terms are %q", name, names)
+}
+
+func (f Fit) term(ctx context.Context, term lgm.TermInfo, rows []lgm.Row) (Figure, error) {
+	first := slices.IndexFunc(rows, func(row lgm.Row) bool { return row.Kind == lgm.Latent }) + term.First
+	parts := f.slices(term, rows[first:first+term.Len])
+	if f.mappable(term.Name, parts[0].field) {
+		return f.maps(ctx, term.Name, parts)
+	}
+	figure := Figure{Columns: min(len(parts), 2), Width: pageWidth}
+	for _, s := range parts {
+		switch {
+		case s.field.Axis != nil:
+			figure.Plots = append(figure.Plots, s.trend())
+		case len(s.rows) <= mostIntervals:
+			figure.Plots = append(figure.Plots, s.intervals())
+		default:
+			figure.Columns = 2
+			figure.Plots = append(figure.Plots, s.ranked(), s.extremes())
+		}
+	}
+	height := 200.0
+	if parts[0].field.Axis == nil {
+		height = 70 + 10*float64(len(parts[0].rows))
+		if len(parts[0].rows) > mostIntervals {
+			height = 270
+		}
+	}
+	lines, _ := figure.grid()
+	figure.Height = float64(lines) * height
+	return figure, nil
+}
+
+func (f Fit) mappable(term string, field gmrf.Description) bool {
+	return field.Triangles != nil || field.Labels != nil && f.Maps[term] != nil
+}
+
+// innermost returns the field whose values vary fastest, and the field of its groups if there is just one.
+func innermost(field gmrf.Description) (inner, outer gmrf.Description) {
+	for depth := 0; len(field.Parts) > 0; field = field.Parts[0] {
+		if len(field.Parts) == 2 {
+			if depth++; depth == 1 {
+				outer = field.Parts[1]
+			} else {
+				outer = gmrf.Description{}
+			}
+		}
+	}
+	return field, outer
+}
+
+// slices cuts a term's values, which are labelled "name[inner,outer]", into at most mostSlices fields.
+func (f Fit) slices(term lgm.TermInfo, rows []lgm.Row) []slice {
+	inner, outer := innermost(term.Field)
+	size := max(inner.N, len(inner.Labels), len(inner.Nodes))
+	if inner.Axis != nil {
+		size = inner.Axis.N
+	}
+	slopes := max(len(inner.Covariates), 1)
+	if size == 0 || len(rows)%(size*slopes) != 0 {
+		size, slopes = len(rows), 1
+	}
+	// Over time, a few groups' curves say more than a few times' intervals.
+	transposed := outer.Axis != nil && inner.Axis == nil && slopes == 1 && !f.mappable(term.Name, inner)
+	count, length := len(rows)/size, size
+	if transposed {
+		count, length, inner.Axis = size, count, outer.Axis
+	}
+	var parts []slice
+	for _, place := range thin(orCounting(nil, count), mostSlices) {
+		k, s := int(place)-1, slice{field: inner}
+		for i := range length {
+			value, member := k/slopes*size*slopes+i*slopes+k%slopes, i
+			if transposed {
+				value, member = i*size+k, k
+			}
+			label, rest := splitLabel(rows[value].Name[len(term.Name):], inner, member, len(rows) == size)
+			if transposed {
+				label, rest = rest, label
+			}
+			s.title, s.labels, s.rows = rest, append(s.labels, label), append(s.rows, rows[value])
+		}
+		parts = append(parts, s)
+	}
+	return parts
+}
+
+// splitLabel takes "[inner,rest]" apart, where the inner label may hold commas itself.
+func splitLabel(text string, field gmrf.Description, i int, whole bool) (inner, rest string) {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
+	if whole {
+		return text, ""
+	}
+	if i < len(field.Labels) {
+		return field.Labels[i], strings.TrimPrefix(text, field.Labels[i]+",")
+	}
+	inner, rest, _ = strings.Cut(text, ",")
+	return inner, rest
+}
+
+func quantiles(rows []lgm.Row) (lower, median, upper []float64) {
+	for _, row := range rows {
+		lower, median, upper = append(lower, row.Quantiles[0]), append(median, row.Quantiles[1]), append(upper, row.Quantiles[2])
+	}
+	return lower, median, upper
+}
+
+func (s slice) trend() Plot {
+	plot, x := Plot{Title: s.title}, make([]float64, len(s.labels))
+	for i, label := range s.labels {
+		var err error
+		if x[i], err = strconv.ParseFloat(label, 64); err != nil {
+			date, _ := time.Parse(time.DateOnly, label[:min(len(label), len(time.DateOnly))])
+			x[i], plot.X.Dates = float64(date.Unix()), true
+		}
+	}
+	lower, median, upper := quantiles(s.rows)
+	plot.Add(HRule{}, condensed(Line{X: x, Y: median, Lower: lower, Upper: upper}))
+	return plot
+}
+
+// condensed returns a banded line of at most 1,500 points. Each has the mean and the widest band of those that it stands for.
+func condensed(l Line) Line {
+	run := len(l.X)/1500 + 1
+	short := Line{Name: l.Name, Style: l.Style}
+	for from := 0; from < len(l.X); from += run {
+		to := min(from+run, len(l.X))
+		short.X, short.Y = append(short.X, stat.Mean(l.X[from:to], nil)), append(short.Y, stat.Mean(l.Y[from:to], nil))
+		short.Lower, short.Upper = append(short.Lower, slices.Min(l.Lower[from:to])), append(short.Upper, slices.Max(l.Upper[from:to]))
+	}
+	return short
+}
+
+// mostIntervals is how many groups are drawn one by one.
+const mostIntervals = 40
+
+// sorted returns the slice with the highest median first.
+func (s slice) sorted() slice {
+	order := make([]int, len(s.rows))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(s.rows[j].Quantiles[1], s.rows[i].Quantiles[1]) })
+	sorted := slice{title: s.title}
+	for _, i := range order {
+		sorted.labels, sorted.rows = append(sorted.labels, s.labels[i]), append(sorted.rows, s.rows[i])
+	}
+	return sorted
+}
+
+func (s slice) intervals() Plot {
+	s = s.sorted()
+	lower, median, upper := quantiles(s.rows)
+	return Plot{Title: s.title, Layers: []Layer{VRule{}, Intervals{Labels: s.labels, Center: median, Lower: lower, Upper: upper}}}
+}
+
+func (s slice) ranked() Plot {
+	const most = 600
+	title := fmt.Sprint("all ", len(s.rows))
+	if len(s.rows) > most {
+		title = fmt.Sprint(most, " of ", len(s.rows))
+	}
+	s.rows, s.title = thin(s.sorted().rows, most), s.titled(title+", in order")
+	s.labels = make([]string, len(s.rows))
+	return s.intervals()
+}
+
+func (s slice) extremes() Plot {
+	s = s.sorted()
+	n := len(s.rows)
+	s.title, s.labels, s.rows = "the ten highest and lowest", slices.Delete(s.labels, 10, n-10), slices.Delete(s.rows, 10, n-10)
+	return s.intervals()
+}
+
+func (s slice) titled(what string) string { return strings.TrimPrefix(s.title+": "+what, ": ") }
