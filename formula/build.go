@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/latentgo/latent/areal"
 	"github.com/latentgo/latent/formula/internal/syntax"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/suggest"
@@ -48,6 +49,10 @@ type Spec struct {
 type Design struct {
 	Model  lgm.Model
 	Coding *Coding
+	// Response is the left side of the formula.
+	Response string
+	// Maps holds the shapes of each term whose graph came from GeoJSON, by the term's name.
+	Maps map[string]*areal.Map
 	// Readings tells how each column was read.
 	Readings []Reading
 	// Warnings are doubts about the data, such as two labels that differ only in letter case.
@@ -56,15 +61,17 @@ type Design struct {
 
 // Build makes the model that a Spec describes on the rows of a table.
 func Build(ctx context.Context, spec Spec, data *table.Table) (*Design, error) {
-	b := &builder{ctx: ctx, data: data, files: spec.Files, learning: true, memoryLimit: cmp.Or(spec.MemoryLimit, DefaultMemoryLimit),
-		coding: &Coding{Formula: spec.Formula, Family: cmp.Or(spec.Family, "gaussian")}}
+	b := &builder{ctx: ctx, data: data, files: spec.Files, learning: true, maps: map[string]*areal.Map{},
+		memoryLimit: cmp.Or(spec.MemoryLimit, DefaultMemoryLimit),
+		coding:      &Coding{Formula: spec.Formula, Family: cmp.Or(spec.Family, "gaussian")}}
 	if err := b.build(); err != nil {
 		return nil, err
 	}
 	if err := b.setPriors(spec); err != nil {
 		return nil, err
 	}
-	return &Design{b.model, b.coding, b.readings, append(data.Notes(), b.warnings...)}, nil
+	return &Design{Model: b.model, Coding: b.coding, Response: b.response, Maps: b.maps, Readings: b.readings,
+		Warnings: append(data.Notes(), b.warnings...)}, nil
 }
 
 // builder turns one table into a model. The rows of a fit and new rows take the same path, and differ in learning.
@@ -77,6 +84,8 @@ type builder struct {
 	memoryLimit int64
 
 	model    lgm.Model
+	response string
+	maps     map[string]*areal.Map
 	readings []Reading
 	warnings []string
 
@@ -94,7 +103,7 @@ func (b *builder) build() error {
 		return tree.Errorf("a formula is written response ~ terms, as in y ~ x + (1 | g)")
 	}
 	response, right := tree.Args[0].Bare(), tree.Args[1]
-	if response.Is("|") {
+	if b.response = nameOf(response); response.Is("|") {
 		return response.Errorf("trials, weights and censoring go in the family, as in binomial(trials=n)")
 	}
 	if right.Is("|", "||") {

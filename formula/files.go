@@ -2,7 +2,6 @@ package formula
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
 	"path"
@@ -36,7 +35,7 @@ func (c *call) readFile(arg *node, read func(file fs.File) error) {
 }
 
 // graph reads graph=: GeoJSON or an edge list by the file's extension, and otherwise R-INLA's format.
-func (c *call) graph() (graph *areal.Graph) {
+func (c *call) graph() (graph *areal.Graph, shapes *areal.Map) {
 	arg, id, contiguity := c.required("graph", `"areas.geojson"`), c.named("id"), c.named("contiguity")
 	extension := strings.ToLower(path.Ext(c.label(arg)))
 	isMap := extension == ".geojson" || extension == ".json"
@@ -49,7 +48,10 @@ func (c *call) graph() (graph *areal.Graph) {
 	c.readFile(arg, func(file fs.File) (err error) {
 		switch {
 		case isMap:
-			graph, err = c.mapGraph(arg, file, c.label(id), rule)
+			if shapes, err = areal.ReadGeoJSON(file, c.label(id)); err == nil {
+				c.readings = append(c.readings, Reading{arg.Text, fmt.Sprintf("%d areas; %v", shapes.Len(), rule)})
+				graph, err = shapes.Graph(c.ctx, rule)
+			}
 		case extension == ".csv" || extension == ".tsv" || extension == ".edges":
 			graph, err = areal.ReadEdges(file)
 		default:
@@ -57,16 +59,7 @@ func (c *call) graph() (graph *areal.Graph) {
 		}
 		return err
 	})
-	return graph
-}
-
-func (c *call) mapGraph(arg *node, file io.Reader, id string, rule areal.Contiguity) (*areal.Graph, error) {
-	shapes, err := areal.ReadGeoJSON(file, id)
-	if err != nil {
-		return nil, err
-	}
-	c.readings = append(c.readings, Reading{arg.Text, fmt.Sprintf("%d areas; %v", shapes.Len(), rule)})
-	return shapes.Graph(c.ctx, rule)
+	return graph, shapes
 }
 
 // readColumns reads the named columns of a CSV file of numbers. Columns of other names are taken in order,

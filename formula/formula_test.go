@@ -117,7 +117,11 @@ func TestTermsAreThoseOfGo(t *testing.T) {
 
 func TestAreasAreMatchedByLabel(t *testing.T) {
 	for _, graph := range []string{`"edges.csv"`, `"./map.geojson", id="code", contiguity="rook"`} {
-		term := must(build("y ~ besag(g, graph="+graph+")", "", csv(sample))).Model.Terms[0]
+		design := must(build("y ~ besag(g, graph="+graph+")", "", csv(sample)))
+		if mapped := design.Maps["g"] != nil; mapped != strings.Contains(graph, "geojson") || design.Response != "y" {
+			t.Errorf("%s: got the maps %v of %s", graph, design.Maps, design.Response)
+		}
+		term := design.Model.Terms[0]
 		if got := fmt.Sprint(term.Index, term.Field.(gmrf.Besag).Graph.Lists()); got != "[1 2 1] [[1] [0 2] [1]]" {
 			t.Errorf("%s: got %s", graph, got)
 		}

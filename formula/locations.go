@@ -15,9 +15,10 @@ import (
 // field is the call of a latent term. Its methods read the term's columns into term.
 type field struct {
 	*call
-	term  lgm.Term
-	index *node // the first column, after which the term is named
-	time  value // that column, if it is a time
+	term   lgm.Term
+	index  *node      // the first column, after which the term is named
+	shapes *areal.Map // if the graph came from a map
+	time   value      // that column, if it is a time
 }
 
 // groups locates the rows by label, and returns the levels. In a:b, each pair that occurs is a level.
@@ -99,8 +100,9 @@ func (b *builder) varying(n *node) ([]lgm.Covariate, error) {
 // areas locates the rows in the graph by label, and returns the graph.
 func (f *field) areas() *areal.Graph {
 	arg := f.column("area")
-	labels, graph := f.groups(arg), f.graph()
-	if f.err != nil || !f.learning {
+	labels := f.groups(arg)
+	graph, shapes := f.graph()
+	if f.shapes = shapes; f.err != nil || !f.learning {
 		return nil
 	}
 	places := make([]int, len(labels))

@@ -80,7 +80,9 @@ func (f *field) add() error {
 	if f.term.Name = cmp.Or(f.term.Name, nameOf(f.index)); f.hasTerm(f.term.Name) {
 		return f.node.Errorf(`two terms are called %q: give one another name with name=, as in iid(%s, name="noise")`, f.term.Name, f.index)
 	}
-	f.model.Terms = append(f.model.Terms, f.term)
+	if f.model.Terms = append(f.model.Terms, f.term); f.shapes != nil {
+		f.maps[f.term.Name] = f.shapes
+	}
 	return nil
 }
 
