@@ -139,7 +139,11 @@ func (b *builder) build() error {
 
 // reserve counts columns of numbers against the memory limit, before they are allocated.
 func (b *builder) reserve(n *node, columns float64) error {
-	if b.memory += 8 * columns * float64(b.data.Len()); b.memory > float64(b.memoryLimit) {
+	return b.reserveBytes(n, 8*columns*float64(b.data.Len()))
+}
+
+func (b *builder) reserveBytes(n *node, bytes float64) error {
+	if b.memory += bytes; b.memory > float64(b.memoryLimit) {
 		return n.Blame(&fault.LimitError{What: "or more bytes of expanded columns", Need: b.memory, Limit: float64(b.memoryLimit),
 			Mend: "write a factor of many levels as iid(g), or raise the memory limit"})
 	}

@@ -156,11 +156,11 @@ func (b *builder) fourier(n *node) (*block, error) {
 		return nil, err
 	}
 	steps, err := c.steps(cycle, t)
-	waves := &block{}
+	waves := &block{prefix: "fourier(" + t.node.String() + ", " + period.String() + ")"}
 	for j := 1; j <= harmonics; j++ {
 		for _, wave := range []string{"cos", "sin"} {
 			if wave == "cos" || !cycle.Whole || 2*float64(j) != cycle.Period { // that sine is zero at every step
-				waves.names = append(waves.names, "fourier("+t.node.String()+", "+period.String()+")"+wave+strconv.Itoa(j))
+				waves.names = append(waves.names, wave+strconv.Itoa(j))
 			}
 		}
 	}

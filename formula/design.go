@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,7 +15,8 @@ import (
 
 // block is the columns that one variable stands for.
 type block struct {
-	names []string
+	prefix string // of each name
+	names  []string
 	// factor says that the columns are the indicators of levels, of which the first is the baseline.
 	factor bool
 	// multiply multiplies a column by column k of the block.
@@ -65,12 +67,13 @@ func (b *builder) covariates(e *effects) ([]lgm.Covariate, error) {
 				if column /= levels; j > 0 {
 					covariate.Name += ":"
 				}
-				covariate.Name += block.names[level]
+				covariate.Name += block.prefix + block.names[level]
 				block.multiply(level, covariate.Values)
 			}
-			if covariates = append(covariates, covariate); b.ctx.Err() != nil {
-				return nil, b.ctx.Err()
+			if err := cmp.Or(b.ctx.Err(), b.reserveBytes(at, float64(len(covariate.Name)))); err != nil {
+				return nil, err
 			}
+			covariates = append(covariates, covariate)
 		}
 	}
 	return covariates, nil
@@ -128,11 +131,7 @@ func (b *builder) indicators(n *node, v value) (*block, error) {
 	if n.Kind == syntax.Call && n.Text == "factor" {
 		prefix = "factor(" + v.node.String() + ")" // without ref=, so that names do not depend on the baseline
 	}
-	names := make([]string, len(labels))
-	for k, label := range labels {
-		names[k] = prefix + label
-	}
-	return &block{names: names, factor: true, multiply: func(k int, column []float64) {
+	return &block{prefix: prefix, names: labels, factor: true, multiply: func(k int, column []float64) {
 		for i, level := range coded.Index {
 			if level != k {
 				column[i] = 0

@@ -225,6 +225,7 @@ func TestLimits(t *testing.T) {
 		"harmonics": {Formula: "y ~ fourier(x, period=1, k=1e9)"},
 		"terms":     {Formula: "y ~ " + many("iid(g, name='%d')", "+", 1000)},
 		"nested":    {Formula: "y ~ (1 | g" + strings.Repeat("/g", 10_000) + ")"},
+		"labels":    {Formula: "y ~ iid(g" + strings.Repeat(":g", 40_000) + ")", MemoryLimit: 1 << 20},
 		"memory":    {Formula: "y ~ x*g*h", MemoryLimit: 100},
 	} {
 		if _, err := formula.Build(t.Context(), spec, csv(sample)); !errors.Is(err, fault.ErrLimit) {

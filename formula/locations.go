@@ -47,7 +47,7 @@ func (f *field) levels(arg *node) table.Levels {
 	case arg.Bare().Is(":"):
 		outer, inner := f.levels(arg.Bare().Args[0]), f.levels(arg.Bare().Args[1])
 		if f.err == nil {
-			return pairs(outer, inner)
+			return f.pairs(arg, outer, inner)
 		}
 	case arg.Bare().Kind == syntax.String:
 		f.failf(arg, "a column's name goes in backquotes: `%s`", arg.Bare().Text)
@@ -64,7 +64,7 @@ func (f *field) levels(arg *node) table.Levels {
 	return table.Levels{}
 }
 
-func pairs(a, b table.Levels) table.Levels {
+func (f *field) pairs(n *node, a, b table.Levels) table.Levels {
 	codes := make([]int64, len(a.Index))
 	width := int64(len(b.Labels))
 	for i := range codes {
@@ -74,6 +74,9 @@ func pairs(a, b table.Levels) table.Levels {
 	both := table.Levels{Labels: make([]string, len(present)), Index: make([]int, len(codes))}
 	for k, code := range present {
 		both.Labels[k] = a.Labels[code/width] + ":" + b.Labels[code%width]
+		if f.fail(n, f.reserveBytes(n, float64(len(both.Labels[k])))); f.err != nil {
+			return table.Levels{}
+		}
 	}
 	for i, code := range codes {
 		both.Index[i], _ = slices.BinarySearch(present, code)

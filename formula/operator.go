@@ -56,11 +56,13 @@ func (b *builder) operate(n *node) (value, error) {
 	if f == nil {
 		return value{}, n.Errorf("%s has no meaning in arithmetic", n.Text)
 	}
-	left, err := computed(n, make([]float64, b.data.Len())), error(nil) // -x is 0 - x, and !x is 0 == x
-	if len(n.Args) == 2 {
-		if left, err = b.evaluate(n.Args[0]); err != nil {
-			return value{}, err
-		}
+	first := n.Args[0]
+	if len(n.Args) == 1 {
+		first = &node{Kind: syntax.Number} // -x is 0 - x, and !x is 0 == x
+	}
+	left, err := b.evaluate(first)
+	if err != nil {
+		return value{}, err
 	}
 	right, err := b.evaluate(n.Args[len(n.Args)-1])
 	if err != nil {

@@ -186,6 +186,9 @@ func TestColumnsFromGo(t *testing.T) {
 	if want := "[2 NaN] {[1970-01-03] [0 -1]} [1 0] {[NA] [0 -1]} [1 0]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+	if dates, codes := table.Labels("d", []string{"2024-01-31"}), table.Labels("c", []string{"1"}); dates.Kind() != table.Date || codes.Kind() != table.Text {
+		t.Errorf("strings hold %v and %v", dates.Kind(), codes.Kind())
+	}
 	if _, err := table.New(ids, table.Numbers("x", []float64{1})); !errors.Is(err, fault.ErrInput) {
 		t.Errorf("columns of two lengths gave %v", err)
 	}

@@ -44,8 +44,14 @@ func (s *slice) read(i int) (float64, error) {
 	return s.values[i], nil
 }
 
-// literalText is a source of labels that came from Go, and so are labels whatever they look like.
+// literalText is a source of labels that came from Go, and so are never taken for numbers or for missing.
 type literalText struct{ *textCells }
 
-func (literalText) kind() Kind                      { return Text }
+func (t literalText) kind() Kind {
+	if t.textCells.kind() == Date {
+		return Date
+	}
+	return Text
+}
+
 func (literalText) missingLabels([]string) []string { return nil }
