@@ -72,7 +72,7 @@ func chooseGroups(e ordering.Elimination, border int) *grouping {
 // supernodes groups the chains of columns that have the same rows below them.
 func supernodes(e ordering.Elimination) *grouping {
 	n := len(e.Parent)
-	g := &grouping{groupOf: make([]int32, n)}
+	g := &grouping{groups: make([]group, 0, n), groupOf: make([]int32, n)}
 	continued := make([]bool, n)
 	for j := n - 1; j >= 0; j-- {
 		p := e.Parent[j]

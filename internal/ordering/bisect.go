@@ -2,30 +2,38 @@ package ordering
 
 import "context"
 
-// bisect sets best to a bisection of the piece, and members to its vertices as a sweep met them.
+// bisect sets best to a bisection of the piece, and members to its vertices in an order that keeps
+// neighbours close: that of a sweep, or the one that an earlier sweep left.
 func (d *dissector) bisect(ctx context.Context, p *piece) {
 	n, s := len(p.names), &d.search
 	g := &weighted{Graph: p.graph, weight: d.ones[:n], total: int32(n)}
 	s.random = p.seed
 	coarsen := n >= smallestCoarsened && !p.sweepWon
 	if coarsen && p.irregular() {
-		s.sweep(g, &d.best, 0)
-	} else {
-		d.trySweeps(ctx, g, p.touches)
+		s.multilevel(ctx, g, &d.best, d.trials(n))
+		d.members = d.members[:0]
+		for v := range int32(n) {
+			d.members = append(d.members, v)
+		}
+		return
 	}
+	d.trySweeps(ctx, g, p)
 	d.members = append(d.members[:0], s.order...)
 	if coarsen {
-		trials := 1
-		if n >= d.whole.Size()/12 {
-			trials = 3 // the first separators make most of the work
-		}
-		s.multilevel(ctx, g, &d.trial, trials)
-		if d.keepTrial() || p.irregular() {
+		if s.multilevel(ctx, g, &d.trial, d.trials(n)); d.keepTrial() {
 			p.multilevelWins++
 		} else {
 			p.sweepWon = true
 		}
 	}
+}
+
+// trials is greater for the first separators, which make most of the work.
+func (d *dissector) trials(n int) int {
+	if n >= d.whole.Size()/12 {
+		return 3
+	}
+	return 1
 }
 
 func (d *dissector) keepTrial() bool {
@@ -37,13 +45,17 @@ func (d *dissector) keepTrial() bool {
 }
 
 // trySweeps looks for a cut parallel to either of the last two, and for one across the longest way.
-func (d *dissector) trySweeps(ctx context.Context, g *weighted, touches []uint8) {
+func (d *dissector) trySweeps(ctx context.Context, g *weighted, p *piece) {
 	s := &d.search
 	s.far, d.best.weight = 0, [3]int32{}
-	for k := range 4 {
+	borders := []uint8{1, 2, 0, 0}
+	if p.irregular() {
+		borders = []uint8{2, 0}
+	}
+	for _, border := range borders {
 		sources := d.members[:0]
-		for v := 0; k < 2 && v < len(touches); v++ {
-			if touches[v]>>k&1 != 0 {
+		for v := 0; border != 0 && v < len(p.touches); v++ {
+			if p.touches[v]&border != 0 {
 				sources = append(sources, int32(v))
 			}
 		}

@@ -34,14 +34,16 @@ func (p *piece) isLeaf() bool {
 
 // dissector orders pieces, one at a time.
 type dissector struct {
-	whole       Graph
-	ones        []int32
-	search      separatorSearch
-	degree      minimumDegree
-	local       []int32 // for each vertex of the whole graph, None between uses
-	leaf        Graph
-	members     []int32
-	best, trial bisection
+	whole Graph
+	ones  []int32
+
+	search                     separatorSearch
+	best, trial                bisection
+	members, arranged, renamed []int32
+
+	degree minimumDegree
+	leaf   Graph
+	local  []int32 // the name in the leaf of each vertex of the whole graph, None between uses
 }
 
 // dissect is nested dissection: it orders a separator after the two sides that it leaves, and each
@@ -100,7 +102,6 @@ func (d *dissector) step(ctx context.Context, p *piece) ([]piece, error) {
 }
 
 // split arranges the names of a piece as left, right and separator, and returns the two sides.
-// Vertices are numbered as a sweep met them, which keeps neighbours close in memory.
 func (d *dissector) split(p *piece) []piece {
 	g, part, size := p.graph, d.best.part, d.best.weight
 	for v := range p.touches {
@@ -112,7 +113,8 @@ func (d *dissector) split(p *piece) []piece {
 		}
 	}
 	starts := [3]int32{0, size[left], size[left] + size[right]}
-	arranged, local := d.search.order[:g.Size()], d.search.pull[:g.Size()]
+	d.arranged, d.renamed = resized(d.arranged, g.Size()), resized(d.renamed, g.Size())
+	arranged, local := d.arranged, d.renamed
 	var count, edges [3]int32
 	for _, v := range d.members {
 		own := part[v]

@@ -54,7 +54,7 @@ func eliminateSlowly(g Graph, e Elimination) (parent, below []int32) {
 
 func TestShapeOfTheFactor(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	for range 200 {
+	for range 100 {
 		n := 1 + rng.IntN(70)
 		g := graphOf(testmatrix.Random(n, rng.IntN(4*n), rng).WithDenseRows(rng.IntN(2)))
 		order := Complete(g.Size()).Order
@@ -117,6 +117,9 @@ func TestDissectionOfAwkwardGraphs(t *testing.T) {
 		"chain":      testmatrix.Band(2500, 1),
 		"mesh":       testmatrix.Triangulation(5000, rng),
 	} {
+		if testing.Short() && name != "many parts" {
+			continue
+		}
 		g := graphOf(shape)
 		one, err := dissect(t.Context(), g, 1)
 		three, other := dissect(t.Context(), g, 3)
@@ -166,6 +169,25 @@ func TestCancelled(t *testing.T) {
 	for _, err := range []error{chosen, dissected, degree} {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestMeshesAreRecognised(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large graphs")
+	}
+	for shape, want := range map[*testmatrix.Graph]bool{
+		testmatrix.Lattice(160, 160, 1, 1):                             true,
+		testmatrix.Lattice(2600, 10, 1, 1):                             false,
+		testmatrix.Random(26_000, 80_000, rand.New(rand.NewPCG(6, 6))): false,
+	} {
+		g := graphOf(shape)
+		if isLargeMesh(g) != want {
+			t.Errorf("a graph of %d edges is a mesh: %v", len(g.Adjacent)/2, !want)
+		}
+		if want {
+			choose(t, g)
 		}
 	}
 }

@@ -24,7 +24,8 @@ type bisection struct {
 	separator []int32 // the vertices of the middle part
 }
 
-// cost rewards a small separator and, more weakly, sides of equal weight.
+// cost rewards a small separator and, more weakly, sides of equal weight. It is at least four
+// times the separator's weight.
 func cost(weight [3]int32) float64 {
 	a, b := float64(weight[left]), float64(weight[right])
 	if a*b == 0 {
@@ -102,7 +103,7 @@ func (s *separatorSearch) sweep(g *weighted, b *bisection, sources ...int32) {
 			seen += g.weight[order[weighed]]
 		}
 		done += g.weight[v]
-		if weight := [3]int32{done, g.total - seen, seen - done}; min(done, g.total-seen) >= g.total/8 {
+		if weight := [3]int32{done, g.total - seen, seen - done}; min(done, g.total-seen) >= g.total/8 && 4*float64(seen-done) < best {
 			if c := cost(weight); c < best {
 				best, b.weight, bestFrom, bestTo = c, weight, next+1, end
 			}
