@@ -84,7 +84,11 @@ func (c *compiled) checkHyperNames() error {
 		seen[h.Name] = true
 	}
 	for _, block := range c.blocks {
-		for _, h := range block.Hypers {
+		hypers := slices.Clone(block.Hypers)
+		for _, m := range block.Multipliers {
+			hypers = append(hypers, m.Hyper)
+		}
+		for _, h := range hypers {
 			if seen[h.Name] {
 				return fault.Input("lgm: two parameters are called %q: rename the term %q", h.Name, block.Name)
 			}
