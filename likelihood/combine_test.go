@@ -102,3 +102,11 @@ func TestDefaultsFollowTheUnits(t *testing.T) {
 		near(t, "the prior's median", median(large), 1000*median(small), 1e-12)
 	}
 }
+
+func TestLevelSpreadFollowsTheRows(t *testing.T) {
+	l := compile(t, Weighted{Stack{{"a", Poisson{Y: []float64{1}}}, {"b", Weibull{Y: []float64{80}}}}, []float64{1, 1}})
+	// Lifetimes near 80 years have a shape near 8, which moves the level by 7·log 80.
+	if l.LevelSpread([]int{0}) != 0 || l.LevelSpread([]int{1}) < 3*7*math.Log(80) || l.LevelSpread(nil) != l.LevelSpread([]int{1}) {
+		t.Errorf("the spreads are %g, %g and %g", l.LevelSpread([]int{0}), l.LevelSpread([]int{1}), l.LevelSpread(nil))
+	}
+}

@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"math/rand/v2"
+	"slices"
 
 	"github.com/latentgo/latent/prior"
 )
@@ -38,6 +39,21 @@ type Likelihood struct {
 	Spec *Spec
 	// Parts tells how a Stack's rows and hyperparameters are divided. It is nil for any other family.
 	Parts []Span
+
+	levelSpread float64
+}
+
+// LevelSpread returns how far, as a standard deviation, the hyperparameters may move the level of the given rows'
+// linear predictor away from Guess. Nil means all rows. An intercept's default prior must be at least that wide.
+func (l *Likelihood) LevelSpread(rows []int) float64 {
+	spread := l.levelSpread
+	for _, part := range l.Parts {
+		holds := func(row int) bool { return row >= part.FirstRow && row < part.FirstRow+len(part.Likelihood.Observed) }
+		if rows == nil || slices.ContainsFunc(rows, holds) {
+			spread = max(spread, part.Likelihood.LevelSpread(nil))
+		}
+	}
+	return spread
 }
 
 // Batch receives the log density ℓ, constants included, and its derivatives in the linear predictor for a run of rows.

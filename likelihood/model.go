@@ -44,6 +44,7 @@ type model struct {
 	hypers                []prior.Hyper
 	guess                 func(row int) float64 // called for rows with a response
 	unit                  float64               // zero means 1
+	levelSpread           float64
 	quadratic, logConcave bool
 	newLaw                func() law
 }
@@ -65,6 +66,7 @@ func (m model) compile() (*Likelihood, error) {
 		NewEvaluator: func() Evaluator { return &evaluator{m.instance(), m.missing} },
 		NewPredictor: func() Predictor { return &predictor{m.instance(), m.observed} },
 		Spec:         &m.spec,
+		levelSpread:  m.levelSpread,
 	}, nil
 }
 

@@ -38,7 +38,10 @@ func (f Weibull) Compile() (*Likelihood, error) {
 		spec: Spec{Name: "weibull"}, responses: data, logConcave: true,
 		hypers: []prior.Hyper{hyper("shape", prior.Positive, f.Shape, prior.LogNormal(0, 1))},
 		guess:  func(row int) float64 { return -math.Log(data.y[row] + mean/10) },
-		newLaw: func() law { return &weibullLaw{logY: logY, event: event} },
+		// The level is near -shape·log t. A prior that held it near the guess would hold the shape near 1,
+		// the more so the further the times are from 1 in their units.
+		levelSpread: 50 * math.Abs(data.average(func(row int) float64 { return logY[row] })),
+		newLaw:      func() law { return &weibullLaw{logY: logY, event: event} },
 	}.compile()
 }
 
