@@ -51,8 +51,8 @@ func (l *betaLaw) set(working []float64) {
 
 // term returns one shape's term and its derivatives in log p. They leave out the derivatives of -s, since the
 // two shapes' sum does not depend on η.
-func (l *betaLaw) term(p, logP, logSide float64, slopes bool) jet {
-	stirling, shape, gap := special.StirlingOfLog.Jet(l.logPhi+logP, slopes), l.phi*p, logSide-logP
+func (l *betaLaw) term(p, logP, logSide float64) jet {
+	stirling, shape, gap := special.StirlingOfLog.Jet(l.logPhi+logP), l.phi*p, logSide-logP
 	return jet{logP/2 + shape*gap - stirling.Value, 0.5 + shape*gap - stirling.D1, shape*(gap-1) - stirling.D2, shape*(gap-2) - stirling.D3}
 }
 
@@ -60,8 +60,8 @@ func (l *betaLaw) eval(first int, eta []float64, out Batch) {
 	var c chances
 	c.set(eta)
 	for i, x := range eta {
-		logY, logRest, slopes := l.logY[first+i], l.logRest[first+i], out.D1 != nil || math.Abs(x) > linearBeyond
-		j := c.combine(i, l.term(c.p[i], c.logP[i], logY, slopes), l.term(c.q[i], c.logQ[i], logRest, slopes))
+		logY, logRest := l.logY[first+i], l.logRest[first+i]
+		j := c.combine(i, l.term(c.p[i], c.logP[i], logY), l.term(c.q[i], c.logQ[i], logRest))
 		j.Value += l.constant - logY - logRest
 		out.put(i, extend(j, x))
 	}
@@ -71,7 +71,7 @@ func (l *betaLaw) evalHyper(_, first int, eta []float64, out Batch) {
 	var c chances
 	c.set(eta)
 	for i := range eta {
-		f, g := l.term(c.p[i], c.logP[i], l.logY[first+i], true), l.term(c.q[i], c.logQ[i], l.logRest[first+i], true)
+		f, g := l.term(c.p[i], c.logP[i], l.logY[first+i]), l.term(c.q[i], c.logQ[i], l.logRest[first+i])
 		out.put(i, c.combine(i, slopeOf(f), slopeOf(g)))
 		out.LogProb[i] += l.constantSlope - 1
 	}

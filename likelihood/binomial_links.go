@@ -35,22 +35,21 @@ func evalLogit(successes, failures, constant, eta []float64, out Batch) {
 }
 
 func evalProbit(successes, failures, constant, eta []float64, out Batch) {
-	slopes := out.D1 != nil
 	for i, x := range eta {
 		// The commoner outcome comes first, so that binary rows never take the branch.
 		lead := successes[i] - failures[i]
 		sign, fewer := math.Copysign(1, lead), (successes[i]+failures[i]-math.Abs(lead))/2
-		sum := plus(jet{Value: constant[i]}, fewer+math.Abs(lead), probit(sign, x, slopes))
+		sum := plus(jet{Value: constant[i]}, fewer+math.Abs(lead), probit(sign, x))
 		if fewer > 0 {
-			sum = plus(sum, fewer, probit(-sign, x, slopes))
+			sum = plus(sum, fewer, probit(-sign, x))
 		}
 		out.put(i, sum)
 	}
 }
 
 // probit returns the jet of log Φ(sign·η).
-func probit(sign, eta float64, slopes bool) jet {
-	j := special.LogPhi.Jet(sign*eta, slopes)
+func probit(sign, eta float64) jet {
+	j := special.LogPhi.Jet(sign * eta)
 	return jet{j.Value, sign * j.D1, j.D2, sign * j.D3}
 }
 

@@ -86,7 +86,7 @@ func logRising(a, k, logA, growth float64, slopes bool) jet {
 	if k == 0 {
 		return jet{}
 	}
-	top, bottom := special.StirlingOfLog.Jet(logA+growth, slopes), special.StirlingOfLog.Jet(logA, slopes)
+	top, bottom := special.StirlingOfLog.Jet(logA+growth), special.StirlingOfLog.Jet(logA)
 	value := (a-0.5)*growth + k*(logA+growth-1)
 	if !slopes {
 		return jet{Value: value + top.Value - bottom.Value}

@@ -42,7 +42,7 @@ func (d skewNormal) logProb(x float64) float64 {
 	if d.shape == 0 || !finite(logProb) {
 		return logProb
 	}
-	return logProb + math.Ln2 + special.LogNormalCDF(d.shape * z).Value
+	return logProb + math.Ln2 + special.LogNormalCDF(d.shape*z).Value
 }
 
 func (d skewNormal) prob(x float64) float64 {

@@ -6,20 +6,26 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Spline is a distribution whose log density is a cubic spline.
 type Spline struct {
 	cells    []cubic   // narrow enough for cellRule, and normalised
 	below    []float64 // the probability below each cell, and then 1
+	masses   []float64 // at the nodes of each cell
 	mean, sd float64
 }
 
 // negligible is how far below its peak a log density stops mattering.
 const negligible = 40
 
-var cellRule = lazyLegendre(6)
+const cellNodes = 6
+
+var cellRule = lazyLegendre(cellNodes)
 
 // NewSpline interpolates a log density, which need not be normalised, at three or more increasing points.
 // It may be -Inf. Past an end at which the density is falling and under a third of its peak, it goes on with that
@@ -106,12 +112,23 @@ func (c *cubic) mass(t float64) float64 {
 }
 
 func (s *Spline) normalise() {
-	n := len(s.cells)
-	s.below = make([]float64, n+1)
+	n, rule := len(s.cells), cellRule()
+	s.below, s.masses = make([]float64, n+1), make([]float64, n*cellNodes)
 	for i := range s.cells {
-		s.below[i+1] = s.below[i] + s.cells[i].mass(s.cells[i].width)
+		for k, node := range rule.nodes {
+			s.masses[i*cellNodes+k] = s.cells[i].at(node * s.cells[i].width)
+		}
+	}
+	kernel.Exp(s.masses, s.masses)
+	for i := range s.cells {
+		masses := s.masses[i*cellNodes:][:cellNodes]
+		for k, weight := range rule.weights {
+			masses[k] *= weight * s.cells[i].width
+		}
+		s.below[i+1] = s.below[i] + floats.Sum(masses)
 	}
 	total, logTotal := s.below[n], math.Log(s.below[n])
+	floats.Scale(1/total, s.masses)
 	for i := range s.cells {
 		s.below[i+1] /= total
 		s.cells[i].coefficients[0] -= logTotal
@@ -119,10 +136,10 @@ func (s *Spline) normalise() {
 }
 
 func (s *Spline) visit(f func(x, weight float64)) {
-	rule := cellRule()
-	for _, c := range s.cells {
-		for i, node := range rule.nodes {
-			f(c.lo+node*c.width, rule.weights[i]*c.width*math.Exp(c.at(node*c.width)))
+	nodes := cellRule().nodes
+	for i, c := range s.cells {
+		for k, node := range nodes {
+			f(c.lo+node*c.width, s.masses[i*cellNodes+k])
 		}
 	}
 }

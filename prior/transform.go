@@ -93,13 +93,25 @@ func (t *Transform) At(free float64) Point { return t.chart.at(free) }
 
 // Natural returns the value on its natural scale, which for a Scale is the standard deviation.
 func (t *Transform) Natural(free float64) float64 {
-	return min(max(t.hyper.Domain.Natural(t.At(free).Working), t.lo), t.hi)
+	working, _ := t.working(free)
+	return min(max(t.hyper.Domain.Natural(working), t.lo), t.hi)
+}
+
+// working is At without the prior's density, where that can be spared.
+func (t *Transform) working(free float64) (working, slope float64) {
+	if c, ok := t.chart.(*intervalChart); ok && c.whole {
+		return free, 1
+	} else if ok {
+		return c.working(c.place(free))
+	}
+	point := t.At(free)
+	return point.Working, point.Slope
 }
 
 // NaturalSlope returns the derivative of Natural.
 func (t *Transform) NaturalSlope(free float64) float64 {
-	point := t.At(free)
-	return point.Slope * t.hyper.Domain.naturalSlope(point.Working)
+	working, slope := t.working(free)
+	return slope * t.hyper.Domain.naturalSlope(working)
 }
 
 // Free is the inverse of Natural. It is infinite at and beyond the ends of the range.

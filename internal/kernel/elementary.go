@@ -24,6 +24,20 @@ func LogisticTail(tail, x []float64) { logisticTail(tail[:len(x)], x) }
 // Logistic is LogisticTail that also sets p[i] to 1/(1+exp(-x[i])) and q[i] to 1-p[i], both precisely.
 func Logistic(tail, p, q, x []float64) { logistic(tail[:len(x)], p[:len(x)], q[:len(x)], x) }
 
+// Polynomials sets dst[j] to Σ coefficients[k][j]·uᵏ.
+func Polynomials(dst *[4]float64, coefficients *[10][4]float64, u float64) {
+	polynomials(dst, coefficients, u)
+}
+
+func polynomialsPortable(dst *[4]float64, coefficients *[10][4]float64, u float64) {
+	var a, b, c, d float64
+	for k := len(coefficients) - 1; k >= 0; k-- {
+		term := &coefficients[k]
+		a, b, c, d = a*u+term[0], b*u+term[1], c*u+term[2], d*u+term[3]
+	}
+	dst[0], dst[1], dst[2], dst[3] = a, b, c, d
+}
+
 func expPortable(dst, x []float64) {
 	for i, v := range x {
 		if v > 709 { // math.Exp overflows early on amd64

@@ -49,3 +49,11 @@ func logistic(tail, p, q, x []float64) {
 		logisticPortable(tail, p, q, x)
 	}
 }
+
+func polynomials(dst *[4]float64, coefficients *[10][4]float64, u float64) {
+	if hasAVX2 {
+		polynomialsAVX2(dst, coefficients, u)
+	} else {
+		polynomialsPortable(dst, coefficients, u)
+	}
+}

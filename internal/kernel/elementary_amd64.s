@@ -1745,3 +1745,25 @@ scalar:
 scalarDone:
 	VZEROUPPER
 	RET
+
+// func polynomialsAVX2(dst *[4]float64, coefficients *[10][4]float64, u float64)
+// Requires: AVX, FMA3
+TEXT ·polynomialsAVX2(SB), NOSPLIT, $0-24
+	MOVQ         coefficients+8(FP), AX
+	VBROADCASTSD u+16(FP), Y0
+	VMULPD       Y0, Y0, Y1
+	VMOVUPD      288(AX), Y3
+	VMOVUPD      256(AX), Y2
+	VFMADD213PD  224(AX), Y1, Y3
+	VFMADD213PD  192(AX), Y1, Y2
+	VFMADD213PD  160(AX), Y1, Y3
+	VFMADD213PD  128(AX), Y1, Y2
+	VFMADD213PD  96(AX), Y1, Y3
+	VFMADD213PD  64(AX), Y1, Y2
+	VFMADD213PD  32(AX), Y1, Y3
+	VFMADD213PD  (AX), Y1, Y2
+	VFMADD231PD  Y0, Y3, Y2
+	MOVQ         dst+0(FP), AX
+	VMOVUPD      Y2, (AX)
+	VZEROUPPER
+	RET

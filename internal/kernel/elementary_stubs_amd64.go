@@ -21,3 +21,6 @@ func logisticTailAVX2(tail []float64, x []float64)
 
 //go:noescape
 func logisticAVX2(tail []float64, p []float64, q []float64, x []float64)
+
+//go:noescape
+func polynomialsAVX2(dst *[4]float64, coefficients *[10][4]float64, u float64)

@@ -151,6 +151,21 @@ func TestElementaryIgnoresPosition(t *testing.T) {
 	}
 }
 
+func TestPolynomials(t *testing.T) {
+	var coefficients [10][4]float64
+	var want, got, portable [4]float64
+	for k := range coefficients {
+		for j := range want {
+			coefficients[k][j] = float64(k*k - 7*j)
+			want[j] += coefficients[k][j] * math.Pow(-0.5, float64(k))
+		}
+	}
+	Polynomials(&got, &coefficients, -0.5)
+	if polynomialsPortable(&portable, &coefficients, -0.5); got != want || portable != want {
+		t.Errorf("got %v and %v, want %v", got, portable, want)
+	}
+}
+
 func BenchmarkElementary(b *testing.B) {
 	x, dst := make([]float64, 256), make([]float64, 256)
 	for i := range x {

@@ -34,8 +34,7 @@ func TestStirling(t *testing.T) {
 func TestTables(t *testing.T) {
 	for _, table := range []*Table{&StirlingOfLog, &LogPhi} {
 		for x := table.lo - 1; x < table.hi+1; x += 0.0371 {
-			got, want := table.Jet(x, true), table.exact(x)
-			near(t, "the value", x, table.Jet(x, false).Value, want.Value, 3e-14)
+			got, want := table.Jet(x), table.exact(x)
 			for k, tolerance := range []float64{3e-14, 1e-13, 1e-11, 1e-10} {
 				near(t, "the table", x, orders(got)[k], orders(want)[k], tolerance)
 			}

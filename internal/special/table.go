@@ -3,6 +3,8 @@ package special
 import (
 	"math"
 	"sync/atomic"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Jet is a function's value and its first three derivatives. It is a struct so that it can stay in registers.
@@ -42,21 +44,9 @@ func (p *Piece) Fit(f func(x float64) Jet, lo, width float64) {
 
 // At returns the four functions at the position u.
 func (p *Piece) At(u float64) Jet {
-	j, u2 := Jet{}, u*u
-	for i := PieceNodes - 2; i >= 0; i -= 2 {
-		even, odd := &p[i], &p[i+1]
-		j = Jet{j.Value*u2 + (even[0] + u*odd[0]), j.D1*u2 + (even[1] + u*odd[1]), j.D2*u2 + (even[2] + u*odd[2]), j.D3*u2 + (even[3] + u*odd[3])}
-	}
-	return j
-}
-
-// value returns the first function alone, with the same rounding as At.
-func (p *Piece) value(u float64) float64 {
-	value, u2 := 0.0, u*u
-	for i := PieceNodes - 2; i >= 0; i -= 2 {
-		value = value*u2 + (p[i][0] + u*p[i+1][0])
-	}
-	return value
+	var values [4]float64
+	kernel.Polynomials(&values, (*[PieceNodes][4]float64)(p), u)
+	return Jet{values[0], values[1], values[2], values[3]}
 }
 
 // Table is a fast form of a smooth function of a logarithm or a normal score. Its pieces are fitted as they are first
@@ -78,8 +68,8 @@ var (
 
 func stirlingOfLog(logX float64) Jet { return StirlingJet(math.Exp(logX)) }
 
-// Jet returns the function at x. Without slopes its derivatives may be left at zero.
-func (t *Table) Jet(x float64, slopes bool) Jet {
+// Jet returns the function at x.
+func (t *Table) Jet(x float64) Jet {
 	if !(x > t.lo && x < t.hi-1e-9) {
 		return t.exact(x)
 	}
@@ -90,9 +80,5 @@ func (t *Table) Jet(x float64, slopes bool) Jet {
 		piece.Fit(t.exact, lo, 1.0/piecesPerUnit)
 		t.pieces[i].Store(piece)
 	}
-	u := 2*piecesPerUnit*(x-lo) - 1
-	if slopes {
-		return piece.At(u)
-	}
-	return Jet{Value: piece.value(u)}
+	return piece.At(2*piecesPerUnit*(x-lo) - 1)
 }

@@ -23,7 +23,31 @@ func main() {
 	function("log1pAVX2", 3, func(g *group) { g.log(true) }, "dst")
 	function("logisticTailAVX2", 4, func(g *group) { g.logistic(false) }, "tail")
 	function("logisticAVX2", 4, func(g *group) { g.logistic(true) }, "tail", "p", "q")
+	polynomials()
 	build.Generate()
+}
+
+// polynomials emits Horner's rule in u², on the even and the odd coefficients at once.
+func polynomials() {
+	const terms = 10
+	build.TEXT("polynomialsAVX2", build.NOSPLIT, "func(dst *[4]float64, coefficients *[10][4]float64, u float64)")
+	build.Pragma("noescape")
+	coefficients := operand.Mem{Base: build.Load(build.Param("coefficients"), build.GP64())}
+	u, square, sums := build.YMM(), build.YMM(), []reg.VecVirtual{build.YMM(), build.YMM()}
+	argument, _ := build.Param("u").Resolve()
+	build.VBROADCASTSD(argument.Addr, u)
+	build.VMULPD(u, u, square)
+	for k := terms - 1; k >= 0; k-- {
+		if k >= terms-2 {
+			build.VMOVUPD(coefficients.Offset(32*k), sums[k%2])
+		} else {
+			build.VFMADD213PD(coefficients.Offset(32*k), square, sums[k%2])
+		}
+	}
+	build.VFMADD231PD(u, sums[1], sums[0])
+	build.VMOVUPD(sums[0], operand.Mem{Base: build.Load(build.Param("dst"), build.GP64())})
+	build.VZEROUPPER()
+	build.RET()
 }
 
 // function emits three loops around one body: over several vectors at once, over one vector, and over one
