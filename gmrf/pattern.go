@@ -126,3 +126,14 @@ func eachEntry(p cholesky.Pattern, m *sparse.CSR, visit func(e int, value float6
 }
 
 func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
+
+// isWide reports whether a pattern is that of a map, and not of a chain or a ring.
+func isWide(p cholesky.Pattern) bool {
+	far := 0
+	for j, end := range p.ColumnStart[1:] {
+		if int(p.Row[end-1]) > j+2 {
+			far++
+		}
+	}
+	return far > 4
+}

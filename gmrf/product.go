@@ -63,7 +63,7 @@ func (f Product) Compile(ctx context.Context, data Data) (*Structure, error) {
 
 func inGroup(err error) error { return fmt.Errorf("its group: %w", err) }
 
-// maxConstraints is the most that a field leaves to an engine, whose cost grows with their square.
+// maxConstraints is the most that a field usually leaves to an engine, whose cost grows with their square.
 const maxConstraints = 20
 
 // splitter gives the locations in the two factors of a product.
@@ -120,7 +120,12 @@ func separable(ctx context.Context, inner, outer *Structure, split splitter, at 
 // larger factor keeps its constraints if the product then has few enough.
 func (p *product) limitConstraints(ctx context.Context) (err error) {
 	canKeep := func(s, other *Structure) bool {
-		return s.Constraints != nil && s.Flat == nil && other.Flat == nil && csr.Rows(s.Constraints)*other.rank() <= maxConstraints
+		most := maxConstraints
+		if isWide(s.Pattern) && len(other.Pattern.Row) > other.Nodes() {
+			// A map in time fills in as a solid does, and there a basis costs eight times the operations.
+			most = max(most, min(s.Len()/10, 5*maxConstraints))
+		}
+		return s.Constraints != nil && s.Flat == nil && other.Flat == nil && csr.Rows(s.Constraints)*other.rank() <= most
 	}
 	keepInner, keepOuter := canKeep(p.inner, p.outer), canKeep(p.outer, p.inner)
 	if keepInner && keepOuter {
