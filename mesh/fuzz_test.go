@@ -49,6 +49,7 @@ func FuzzBuild(f *testing.F) {
 
 func FuzzNew(f *testing.F) {
 	f.Add([]byte{0x00, 64, 0x01, 64, 0x11, 64, 0x10, 64}, []byte{1, 2, 3, 1, 4, 3})
+	f.Add([]byte("0809A000"), []byte{1, 2, 3, 1, 4, 3}) // two nodes that differ by rounding
 	f.Fuzz(func(t *testing.T, nodes, corners []byte) {
 		var triangles [][3]int
 		for ; len(corners) >= 3; corners = corners[3:] {

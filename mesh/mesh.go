@@ -69,7 +69,7 @@ func (m *Mesh) orientTriangles() error {
 		}
 		a, b, c := m.corners(t)
 		u, v := b.minus(a), c.minus(a)
-		if !(math.Abs(u.cross(v)) > 1e-15*u.length()*v.length()) {
+		if !(math.Abs(u.cross(v)) > 1e-13*max(u.dot(u), v.dot(v))) {
 			return fault.Input("mesh: the triangle in row %d has no area: its corners %v, %v and %v lie on a line", t+1, a, b, c)
 		}
 		if u.cross(v) < 0 {
