@@ -10,34 +10,45 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 )
 
-// Adaptation holds the options of Adapt.
+// Adaptation holds the options of Adapt and Importance.
 type Adaptation struct {
-	// Tolerance is the error at which to stop, in the sense of Integral.Error. The default is 0.01.
+	// Tolerance is the Integral.Error at which to stop. The default is 0.01.
 	Tolerance float64
-	// MaxPoints limits the evaluations, though each mode gets at least 2d + 1. The default, and the most that
-	// one mode gets, is 3,000/(d + 1).
+	// MaxPoints limits the evaluations, beyond the few that any answer needs.
 	MaxPoints int
-	// Thorough visits the far tails, and wants two rounds to agree, even if the first points look Gaussian.
+	// MaxDesign limits the points of the design. The default is as many as are useful.
+	MaxDesign int
+	// Thorough makes Adapt visit the far tails, and want two rounds to agree, even if the first points look Gaussian.
 	Thorough bool
 }
 
-// Adapt integrates the density around its modes, of which there is at least one. It adds points in rounds, and takes the
-// change that a round makes for the error. It returns what it has when that is within the tolerance or the points are used up.
-func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptation) (*Integral, error) {
+// check fills in the defaults, and returns the number of dimensions.
+func (a *Adaptation) check(modes []*Mode, maxPoints int) (int, error) {
 	if len(modes) == 0 {
-		return nil, fault.Input("ccd: there is no mode to start from")
+		return 0, fault.Input("ccd: there is no mode to start from")
 	}
-	d := len(modes[0].X)
-	if err := checkDim(d); err != nil {
+	if !(a.Tolerance > 0) {
+		a.Tolerance = 0.01
+	}
+	if a.MaxPoints <= 0 {
+		a.MaxPoints = maxPoints
+	}
+	if a.MaxDesign <= 0 {
+		a.MaxDesign = math.MaxInt
+	}
+	return len(modes[0].X), checkDim(len(modes[0].X))
+}
+
+// Adapt integrates the density around its modes. It adds points in rounds, and judges its error by the change that a round
+// makes. It returns what it has when that is within the tolerance, when the points are used up, or when more have ceased to
+// help; then try Importance. One mode gets at most 3,000/(d + 1) points.
+func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptation) (*Integral, error) {
+	d, err := options.check(modes, math.MaxInt)
+	if err != nil {
 		return nil, err
 	}
-	if options.Tolerance <= 0 {
-		options.Tolerance = 0.01
-	}
+	options.MaxPoints = min(options.MaxPoints, options.MaxDesign)
 	most := maxEquations / (d + 1)
-	if options.MaxPoints <= 0 {
-		options.MaxPoints = most * len(modes)
-	}
 	regions, errors, wary := make([]*region, len(modes)), make([]float64, len(modes)), make([]bool, len(modes))
 	used := 0
 	for k, mode := range modes {
@@ -54,7 +65,7 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 		k := floats.MaxIdx(weighted)
 		r := regions[k]
 		count := max(2*d, 3, len(r.points)/3)
-		if left := min(options.MaxPoints-used, most-len(r.points)); floats.Sum(weighted) <= options.Tolerance || left < count {
+		if left := min(options.MaxPoints-used, most-len(r.points)); floats.Sum(weighted) <= options.Tolerance || left < count || r.hopeless(options.Tolerance, most) {
 			return newIntegral(regions, floats.Sum(weighted)), nil
 		}
 		var places [][]float64
@@ -66,11 +77,22 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 		if err := r.refine(ctx, density, places); err != nil {
 			return nil, err
 		}
-		if errors[k], used = r.change, used+len(places); wary[k] {
+		if errors[k], used = remaining*r.change, used+len(places); wary[k] {
 			// One round can agree by luck, and none can speak for a tail that it did not visit.
-			errors[k] = max(r.change, previous/Tune[6], min(float64(len(r.unseenTails())), 1)*1.01*options.Tolerance)
+			if errors[k] = remaining * max(r.change, previous/3); r.unseenTails() != nil || options.Thorough && len(r.points) < 10*d {
+				errors[k] = max(errors[k], 1.01*options.Tolerance)
+			}
 		}
 	}
+}
+
+// remaining is the error that a round leaves, as a share of the change that it made.
+const remaining = 0.6
+
+// hopeless reports whether the changes, if they fell as the square of the points, would need more points than there can be.
+func (r *region) hopeless(tolerance float64, most int) bool {
+	points, d := float64(len(r.points)), float64(r.sample.Dim)
+	return points > 20*d && points*math.Sqrt(remaining*r.change/tolerance) > min(float64(most), 150*d)
 }
 
 // shareOf divides the density among the modes, in proportion to heavy-tailed bumps that stand on them.
@@ -155,7 +177,7 @@ func (r *region) choose(places [][]float64, count int) [][]float64 {
 	gaps, appeal := slices.Repeat([]float64{math.Inf(1)}, candidates), make([]float64, candidates)
 	top := floats.Max(r.logDensity)
 	for i := range appeal {
-		appeal[i] = math.Exp((r.logDensity[i] - top) * Tune[3] * 2 / Tune[4])
+		appeal[i] = math.Exp(0.27 * (r.logDensity[i] - top)) // a low power, since an error in a tail can hide mass
 	}
 	approach := func(place []float64) (best int) {
 		for i := range gaps {

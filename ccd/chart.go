@@ -7,42 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// warp is the increasing cubic x = center + scale·(y + skew·y² + tails·y³).
-type warp struct {
-	center, scale, skew, tails float64
-}
-
-func (w warp) at(y float64) float64    { return w.center + w.scale*y*(1+y*(w.skew+y*w.tails)) }
-func (w warp) slope(y float64) float64 { return w.scale * (1 + y*(2*w.skew+3*y*w.tails)) }
-func (w warp) bend(y float64) float64  { return w.scale * (2*w.skew + 6*y*w.tails) }
-
-func (w warp) inverse(x float64) float64 {
-	y := 0.0
-	if w.tails > 0 {
-		y = -w.skew / (3 * w.tails) // from the inflection Newton's method overshoots once, and then descends
-	}
-	for range 100 {
-		step := (x - w.at(y)) / w.slope(y)
-		if y += step; math.Abs(step) < 1e-12 {
-			break
-		}
-	}
-	return y
-}
-
-// fitWarp returns a warp that takes the standard normal nearly to the distribution with these quantiles.
-func fitWarp(quantile func(score float64) float64) warp {
-	const inner, outer = 1.0, 2.5
-	center := quantile(0)
-	odd := func(t float64) float64 { return (quantile(t) - quantile(-t)) / (2 * t) }
-	even := func(t float64) float64 { return ((quantile(t)+quantile(-t))/2 - center) / (t * t) }
-	cubic := max((odd(outer)-odd(inner))/(outer*outer-inner*inner), 0)
-	scale := max(odd(inner)-cubic*inner*inner, odd(inner)/2, odd(outer)/3)
-	skew := min(max((even(inner)+2*even(outer))/3/scale, -0.35), 0.35)
-	// The slope then stays above a third of the scale.
-	return warp{center, scale, skew, min(max(cubic/scale, skew*skew/2), 0.3)}
-}
-
 // chart gives coordinates z in which a density is nearly standard normal: xₖ = warpₖ(yₖ), with y = mean + root·z.
 type chart struct {
 	warps         []warp
@@ -84,21 +48,10 @@ func chartOf(s *Sample) *chart {
 	d := s.Dim
 	warps, y := make([]warp, d), make([]float64, len(s.X))
 	for k := range warps {
-		q := newQuantiles(s.values(func(x []float64) float64 { return x[k] }), s.Weight)
-		warps[k] = fitWarp(q.atScore)
-		// A table of the inverse is enough for moments.
-		const steps, reach = 64, 8.0
-		var table [steps + 1]float64
-		for i := range table {
-			table[i] = warps[k].at(reach * (2*float64(i)/steps - 1))
-		}
-		i := 0
-		for _, m := range q.order {
-			x := s.X[int(m)*d+k]
-			for i < steps-1 && table[i+1] < x {
-				i++
-			}
-			y[int(m)*d+k] = min(max(reach*(2*(float64(i)+(x-table[i])/(table[i+1]-table[i]))/steps-1), -reach), reach)
+		values := s.values(func(x []float64) float64 { return x[k] })
+		warps[k] = fitWarp(newQuantiles(values, s.Weight).atScore)
+		for i, x := range values {
+			y[i*d+k] = warps[k].inverse(x)
 		}
 	}
 	mean, covariance := (&Sample{Dim: d, X: y, Weight: s.Weight}).Moments()
@@ -116,8 +69,9 @@ func (c *chart) place(z, x []float64) float64 {
 		for j, r := range c.root.RawRowView(k) {
 			y += r * z[j]
 		}
-		x[k] = w.at(y)
-		volume *= w.slope(y)
+		var slope float64
+		x[k], slope, _ = w.at(y)
+		volume *= slope
 	}
 	return c.logVolume + math.Log(volume)
 }
@@ -131,9 +85,10 @@ func (c *chart) locate(x, z, gradient []float64) float64 {
 	for k, w := range c.warps {
 		own := w.inverse(x[k])
 		y[k] = own - c.mean[k]
-		logJacobian += math.Log(w.slope(own))
+		_, slope, bend := w.at(own)
+		logJacobian += math.Log(slope)
 		if gradient != nil {
-			inY[k] = gradient[k]*w.slope(own) + w.bend(own)/w.slope(own)
+			inY[k] = gradient[k]*slope + bend/slope
 		}
 	}
 	clear(gradient)

@@ -14,12 +14,21 @@ type Integral struct {
 	Points []*Point
 	// LogMass is the logarithm of the density's integral: for a posterior, the log evidence.
 	LogMass float64
-	// Error estimates the largest error in the probability of an event, and half that in LogMass. It is NaN after Integrate.
+	// Error estimates the largest error in a marginal's distribution function; that of LogMass is about twice as large.
+	// It is NaN after Integrate.
 	Error float64
-	// Sample is a quasi-random sample of the interpolated density.
+	// Sample is a weighted sample of the density.
 	Sample Sample
 
-	regions []*region
+	parts       []part    // of the sample, each with one mode
+	corrections []float64 // at the sample
+	regions     []*region // nil after Importance
+	proposal    mixture   // only after Importance
+}
+
+type part struct {
+	sample *Sample
+	share  float64
 }
 
 func newIntegral(regions []*region, err float64) *Integral {
@@ -28,6 +37,7 @@ func newIntegral(regions []*region, err float64) *Integral {
 	for k, r := range regions {
 		in.Error += shares[k] * weighPoints(r.points, r.places, (*Point).failed, r.inChart(), shares[k])
 		in.Points = append(in.Points, r.points...)
+		in.parts, in.corrections = append(in.parts, part{&r.sample, shares[k]}), append(in.corrections, r.corrections...)
 		in.Sample.X = append(in.Sample.X, r.sample.X...)
 		for _, weight := range r.sample.Weight {
 			in.Sample.Weight = append(in.Sample.Weight, shares[k]*weight)
@@ -40,10 +50,7 @@ func newIntegral(regions []*region, err float64) *Integral {
 
 // CorrectionEffect returns by how much the points' corrections changed the probability of any event, and LogMass.
 func (in *Integral) CorrectionEffect() (probability, logMass float64) {
-	var without []float64
-	for _, r := range in.regions {
-		without = append(without, r.corrections...)
-	}
+	without := slices.Clone(in.corrections)
 	for i, weight := range in.Sample.Weight {
 		without[i] = math.Log(weight) - without[i]
 	}
@@ -57,6 +64,10 @@ const wideChance, wideFactor = 0.15, 2.5
 // Propose sets x to a draw from a distribution that is near the density and has heavier tails, as an independence
 // sampler needs.
 func (in *Integral) Propose(x []float64, rng *rand.Rand) {
+	if in.proposal != nil {
+		in.proposal.drawAt(rng.Float64(), x, rng)
+		return
+	}
 	var room [MaxDim]float64
 	z, scale := room[:len(x)], 1.0
 	if rng.Float64() < wideChance {
@@ -73,8 +84,12 @@ func (in *Integral) Propose(x []float64, rng *rand.Rand) {
 	in.regions[max(at, 0)].chart.place(z, x)
 }
 
-// Densities returns, at x, the normalised density of the interpolant and that of Propose.
+// Densities returns, at x, the normalised density of the interpolant and that of Propose. After Importance both are the latter.
 func (in *Integral) Densities(x []float64) (interpolated, proposal float64) {
+	if in.proposal != nil {
+		proposal = in.proposal.density(x)
+		return proposal, proposal
+	}
 	var room [MaxDim]float64
 	z, d := room[:len(x)], float64(len(x))
 	for _, r := range in.regions {

@@ -10,7 +10,6 @@ import (
 
 // quantiles is the quantile function of weighted values.
 type quantiles struct {
-	order      []int32
 	values     []float64 // ascending
 	cumulative []float64 // the weight below each value, and half its own
 }
@@ -23,11 +22,11 @@ func newQuantiles(values, weights []float64) quantiles {
 		keys[i] = uint64(bits^(uint32(int32(bits)>>31)|1<<31))<<32 | uint64(i)
 	}
 	slices.Sort(keys)
-	q := quantiles{make([]int32, len(keys)), make([]float64, len(keys)), make([]float64, len(keys))}
+	q := quantiles{make([]float64, len(keys)), make([]float64, len(keys))}
 	below := 0.0
 	for rank, key := range keys {
 		i := int32(key)
-		q.order[rank], q.values[rank], q.cumulative[rank] = i, values[i], below+weights[i]/2
+		q.values[rank], q.cumulative[rank] = values[i], below+weights[i]/2
 		below += weights[i]
 	}
 	return q
@@ -90,10 +89,10 @@ func (q quantiles) knots() (x, logDensity []float64) {
 func (in *Integral) Marginal(f func(x []float64) float64) (*marginal.Spline, error) {
 	var parts []*marginal.Spline
 	var all []float64
-	for _, r := range in.regions {
-		x, logDensity := newQuantiles(r.sample.values(f), r.sample.Weight).knots()
+	for _, p := range in.parts {
+		x, logDensity := newQuantiles(p.sample.values(f), p.sample.Weight).knots()
 		part, err := marginal.NewSpline(x, logDensity)
-		if err != nil || len(in.regions) == 1 {
+		if err != nil || len(in.parts) == 1 {
 			return part, err
 		}
 		parts, all = append(parts, part), append(all, x...)
@@ -107,7 +106,7 @@ func (in *Integral) Marginal(f func(x []float64) float64) (*marginal.Spline, err
 		}
 		density := 1e-12 / (all[len(all)-1] - all[0])
 		for k, part := range parts {
-			density += math.Exp(in.regions[k].logMass-in.LogMass) * part.Prob(at)
+			density += in.parts[k].share * part.Prob(at)
 		}
 		x, logDensity = append(x, at), append(logDensity, math.Log(density))
 	}

@@ -29,7 +29,7 @@ type region struct {
 	logDensity  []float64 // of z there, with the share
 	corrections []float64
 	logMass     float64
-	change float64 // that the last points made
+	change      float64 // that the last points made
 }
 
 func newRegion(mode *Mode, share func(x []float64) float64, sampleSize int) *region {
@@ -59,8 +59,6 @@ func (r *region) setChart(c *chart) {
 // maxEquations bounds the values and derivatives that are interpolated.
 const maxEquations = 3000
 
-var Tune = [8]float64{2.5, 1e-4, 3, 0.6, 3, 8, 3}
-
 // fit interpolates the points in the present chart, and weighs the sample.
 func (r *region) fit(ctx context.Context) error {
 	d := r.sample.Dim
@@ -78,18 +76,14 @@ func (r *region) fit(ctx context.Context) error {
 	}
 	for i := range data {
 		at := &data[i]
-		// A deep fall matters only in being deep. Flattened, and loosely fitted, it makes no ripples higher up.
-		const softness = 3
-		fall, deep := r.level-at.value, Tune[5]+float64(d)
-		if fall > deep {
-			floats.Scale(1/(1+(fall-deep)/softness), at.gradient)
-			fall = deep + softness*math.Log1p((fall-deep)/softness)
-		}
-		at.value = squaredNorm(at.z)/2 - fall
-		floats.Add(at.gradient, at.z)
-		at.noise = Tune[1] * math.Exp(max(fall-float64(d)/2, 0)/Tune[2])
+		fall, slope := r.flatten(r.level - at.value)
+		trend, trendSlope := r.flatten(squaredNorm(at.z) / 2)
+		at.value = trend - fall
+		floats.Scale(slope, at.gradient)
+		floats.AddScaled(at.gradient, trendSlope, at.z)
+		at.noise = 0.003 * math.Exp(max(fall-float64(d)/2, 0)/2) // loose where the density is low
 	}
-	length := Tune[0] * math.Sqrt(float64(d))
+	length := 2.5 * math.Sqrt(float64(d))
 	var err error
 	if r.residual, err = fitInterpolant(ctx, data, length); err != nil {
 		return err
@@ -100,10 +94,28 @@ func (r *region) fit(ctx context.Context) error {
 	return r.weigh(ctx)
 }
 
+// A fall in the log density turns logarithmic, on the scale of softness, from deepFall plus the number of dimensions.
+const deepFall, softness = 6, 3
+
+// flatten compresses a deep fall, and returns the slope of doing so. Such a fall matters only in being deep, and would
+// make ripples higher up.
+func (r *region) flatten(fall float64) (flat, slope float64) {
+	deep := deepFall + float64(r.sample.Dim)
+	if fall <= deep {
+		return fall, 1
+	}
+	return deep + softness*math.Asinh((fall-deep)/softness), 1 / math.Hypot(1, (fall-deep)/softness)
+}
+
 // at returns the interpolated log density of z without its share and correction, and the correction.
 func (r *region) at(z []float64) (logDensity, correction float64) {
+	trend, _ := r.flatten(squaredNorm(z) / 2)
+	fall := trend - r.residual.at(z)
+	if deep := deepFall + float64(len(z)); fall > deep {
+		fall = deep + softness*math.Sinh(min((fall-deep)/softness, 10))
+	}
 	// The interpolant may promise more than any point has shown, but not without bound.
-	return r.level + min(r.residual.at(z)-squaredNorm(z)/2, 3), r.correction.at(z)
+	return r.level - max(fall, -3), r.correction.at(z)
 }
 
 func (r *region) weigh(ctx context.Context) error {
@@ -147,17 +159,7 @@ func (r *region) settle(ctx context.Context, renewals int) error {
 		if r.misfit() < 1 {
 			break
 		}
-		// Where a few points hold all the weight, flatter weights lead towards them without collapsing on them.
-		tempered := Sample{Dim: r.sample.Dim, X: r.sample.X, Weight: append([]float64(nil), r.sample.Weight...)}
-		for range 20 {
-			if 1/squaredNorm(tempered.Weight) > float64(len(tempered.Weight))/20 {
-				break
-			}
-			for i, weight := range tempered.Weight {
-				tempered.Weight[i] = math.Log(weight) * 0.7
-			}
-			normalize(tempered.Weight)
-		}
+		tempered := r.sample.tempered(float64(len(r.sample.Weight)) / 20)
 		r.setChart(chartOf(&tempered))
 		if err := r.fit(ctx); err != nil {
 			return err

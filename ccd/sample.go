@@ -3,6 +3,7 @@ package ccd
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -44,6 +45,19 @@ func (s *Sample) Moments() ([]float64, *mat.SymDense) {
 		}
 	}
 	return mean, mat.NewSymDense(d, sums)
+}
+
+// tempered returns the sample with its weights flattened until it has that effective size. Where a few points hold all the
+// weight, a fit to it leads towards them without collapsing on them.
+func (s *Sample) tempered(effective float64) Sample {
+	flat := Sample{Dim: s.Dim, X: s.X, Weight: slices.Clone(s.Weight)}
+	for try := 0; try < 20 && 1/squaredNorm(flat.Weight) < effective; try++ {
+		for i, weight := range flat.Weight {
+			flat.Weight[i] = 0.7 * math.Log(weight)
+		}
+		normalize(flat.Weight)
+	}
+	return flat
 }
 
 // spread is the standard deviation of the normal distribution from which a chart's sample comes. It is as wide as

@@ -2,7 +2,7 @@ package ccd
 
 import (
 	"math"
-	"slices"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -64,29 +64,46 @@ func weighPoints(points []*Point, places [][]float64, skip func(*Point) bool, sa
 // They are not evaluated.
 func (s *Sample) Represent(count int) []*Point {
 	const mostDim = 12 // past which so few points cannot match all second moments
-	size := len(s.Weight)
-	points := make([]*Point, min(count, size))
-	for k := range points {
-		points[k] = NewPoint(s.At(k * size / len(points)))
-		points[k].Index, points[k].Weight = k+1, 1/float64(len(points))
+	points := s.pick(count, rand.New(rand.NewPCG(9, 10)))
+	if s.Dim <= mostDim && len(points) < len(s.Weight) {
+		white, places := s.whiten(points)
+		weighPoints(points, places, func(*Point) bool { return false }, white, 1)
 	}
-	if s.Dim > mostDim || len(points) == size {
+	return points
+}
+
+// pick returns at most count distinct points of the sample as a design, drawn by their weights.
+func (s *Sample) pick(count int, rng *rand.Rand) (points []*Point) {
+	if count >= len(s.Weight) {
+		for i, weight := range s.Weight {
+			points = append(points, NewPoint(s.At(i)))
+			points[i].Index, points[i].Weight = i+1, weight
+		}
 		return points
 	}
-	mean, covariance := s.Moments()
-	for k := range mean {
-		covariance.SetSym(k, k, covariance.At(k, k)+1e-12)
+	indices := s.resample(count, rng)
+	for k, i := range indices {
+		if k == 0 || i != indices[k-1] {
+			points = append(points, NewPoint(s.At(i)))
+		}
+		last := points[len(points)-1]
+		last.Index, last.Weight = len(points), last.Weight+1/float64(len(indices))
 	}
-	c := newChart(slices.Repeat([]warp{{scale: 1}}, s.Dim), mean, covariance)
-	white, places := Sample{Dim: s.Dim, X: make([]float64, len(s.X)), Weight: s.Weight}, make([][]float64, len(points))
-	for i := range size {
+	return points
+}
+
+// whiten returns the sample, and the places of some points, in coordinates in which it has unit covariance.
+func (s *Sample) whiten(points []*Point) (white Sample, places [][]float64) {
+	c := chartOf(s)
+	white = Sample{Dim: s.Dim, X: make([]float64, len(s.X)), Weight: s.Weight}
+	for i := range s.Weight {
 		c.locate(s.At(i), white.At(i), nil)
 	}
-	for k := range places {
-		places[k] = white.At(k * size / len(points))
+	for _, p := range points {
+		places = append(places, make([]float64, s.Dim))
+		c.locate(p.X, places[len(places)-1], nil)
 	}
-	weighPoints(points, places, func(*Point) bool { return false }, white, 1)
-	return points
+	return white, places
 }
 
 // tilt returns weights proportional to exp(logs + gaps·λ) under which the columns of gaps have means near zero.

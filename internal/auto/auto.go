@@ -157,13 +157,7 @@ func (f *fit) integrate(ctx context.Context, name string, approximate engine.App
 		f.say("took only the mode, since %d hyperparameters are too many to integrate", len(modes[0].X))
 		return r, f.Only(ctx, r, approximate)
 	}
-	// An evaluation at the centre is about as dear as those to come, and half the budget stays for sampling.
-	affordable := min(f.left()/2/max(f.LastWork(), 1), 1e6)
-	options := ccd.Adaptation{Tolerance: tolerance, MaxPoints: max(int(min(int64(affordable), f.Room()/f.ComponentBytes())), 6*len(modes[0].X)+2)}
-	if tolerance <= f.Tolerance && affordable > 20_000 { // then a margin costs next to nothing
-		options.Tolerance, options.Thorough = tolerance/2, true
-	}
-	integral, err := ccd.Adapt(ctx, f.Density(ctx, "integrating", approximate), modes, options)
+	integral, method, err := f.adapt(ctx, f.Density(ctx, "integrating", approximate), modes, tolerance)
 	if err != nil {
 		return nil, err
 	}
@@ -171,15 +165,36 @@ func (f *fit) integrate(ctx context.Context, name string, approximate engine.App
 	if len(modes[0].X) == f.System.Hypers.Dim() {
 		f.guide.Integral = integral
 	}
-	r.Method, r.Error, r.EvidenceError = name+", adaptive design", integrationError*integral.Error, integral.Error
+	r.Method, r.Error, r.EvidenceError = name+", "+method, integral.Error, 2*integral.Error
 	return r, nil
 }
 
-const (
-	mostDimensions = 20
-	// integrationError is what is left of the change that the last round made, as a share of it.
-	integrationError = 0.5
-)
+const mostDimensions = 20
+
+// adapt integrates on an adaptive design and, if that does not settle, by importance sampling.
+func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode, tolerance float64) (_ *ccd.Integral, method string, _ error) {
+	// An evaluation at the centre is about as dear as those to come, and half the budget stays for sampling.
+	affordable := func() int { return int(min(f.left()/2/(f.LastWork()+5000), 1e6)) }
+	least := 6*len(modes[0].X) + 2
+	options := ccd.Adaptation{Tolerance: 0.6 * tolerance, MaxPoints: max(affordable(), least), MaxDesign: max(int(min(f.Room()/f.ComponentBytes(), 1e6)), least)}
+	if tolerance <= f.Tolerance && affordable() > 20_000 { // then a margin costs next to nothing
+		options.Tolerance, options.Thorough = 0.35*tolerance, true
+	}
+	integral, err := ccd.Adapt(ctx, density, modes, options)
+	options.Tolerance, options.MaxPoints = 0.85*tolerance, affordable()
+	if err == nil && integral.Error <= options.Tolerance || engine.Fatal(ctx, err) {
+		return integral, "adaptive design", err
+	}
+	// Half of the draws count at best.
+	if err == nil && (options.MaxPoints < 1000 || 1.5/math.Sqrt(float64(options.MaxPoints)/2) > integral.Error) {
+		f.say("the adaptive design had not settled, and importance sampling cannot do better within the budget")
+		return integral, "adaptive design", nil
+	}
+	f.say("the adaptive design did not settle, as happens on a curved ridge, so went on to importance sampling")
+	f.Forget()
+	integral, err = ccd.Importance(ctx, density, modes, options)
+	return integral, "importance sampling", err
+}
 
 func (f *fit) groupsApply() bool {
 	return !f.System.Likelihood.Quadratic && laplace.HasGroups(f.System) && f.System.Hypers.Dim()+f.System.Coefficients() <= mostDimensions

@@ -18,7 +18,7 @@ func propagation(pairs *laplace.Pairs) engine.Approximation {
 		if p.LogDensity, err = e.Propagate(ctx, p.X, p.Gradient); err != nil {
 			return err
 		}
-		if out.State = e.State(); p.Index == 0 {
+		if out.Keep(e, p); p.Index == 0 {
 			return nil
 		}
 		out.Moments = e.Marginals()

@@ -3,7 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
-	"math"
+	"maps"
+"math"
 	"math/rand/v2"
 	"sync"
 
@@ -106,10 +107,17 @@ func Laplace(ctx context.Context, e *laplace.Evaluator, p *ccd.Point, out *Compo
 	if p.LogDensity, err = e.Laplace(ctx, p.X, p.Gradient); err != nil {
 		return err
 	}
-	if out.State = e.State(); p.Index > 0 {
+	if out.Keep(e, p); p.Index > 0 {
 		out.Moments = e.Marginals()
 	}
 	return nil
+}
+
+// Keep saves the evaluator's state, if anything can start from the point.
+func (c *Component) Keep(e *laplace.Evaluator, p *ccd.Point) {
+	if p.Index > 0 || p.From == nil {
+		c.State = e.State()
+	}
 }
 
 // Fatal reports whether an error ends the fit, and not just the attempt at one point.
@@ -215,6 +223,11 @@ func (j *Job) At(ctx context.Context, stage string, approximate Approximation, x
 
 // State returns where the evaluation of a mode or of a design's point ended.
 func (j *Job) State(p *ccd.Point) *laplace.State { return j.stateOf(p) }
+
+// Forget drops what was found at the points of a design.
+func (j *Job) Forget() {
+	maps.DeleteFunc(j.records, func(p *ccd.Point, _ *Component) bool { return p.Index > 0 })
+}
 
 // Collect gives a result the integral with its components, and drops the job's own hold on them.
 func (j *Job) Collect(r *Result, integral *ccd.Integral) {

@@ -42,7 +42,11 @@ func (c *chain) moveHypers(ctx context.Context, tuning bool, t *mcmc.Transition)
 		}
 		m.tried++
 	}
-	for range m.walks {
+	walks := m.walks
+	if c.rng.IntN(8) == 0 { // the way out of a place that the approximation makes too rare
+		walks = max(walks, 1)
+	}
+	for range walks {
 		c.proposeWalk()
 		accept, err := c.decide(ctx, 0, t)
 		if err != nil {
