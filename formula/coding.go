@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -22,6 +23,9 @@ type Coding struct {
 	Factors map[string][]string `json:",omitempty"` // the levels, with the baseline first
 	Scales  map[string]Scale    `json:",omitempty"` // of scale(x), and of a date as a covariate
 	Cycles  map[string]Cycle    `json:",omitempty"`
+
+	// MemoryLimit is to Apply what Spec.MemoryLimit is to Build. It is for the caller to set, and is not saved as JSON.
+	MemoryLimit int64 `json:"-"`
 }
 
 // Scale is the map from x to (x - Center)/Unit.
@@ -42,7 +46,7 @@ func (c *Coding) Apply(ctx context.Context, data *table.Table) (lgm.Model, error
 	if c == nil {
 		return lgm.Model{}, fault.Input("formula: there is no coding: the model was not built from a formula")
 	}
-	b := &builder{ctx: ctx, data: data, coding: c, memoryLimit: DefaultMemoryLimit}
+	b := &builder{ctx: ctx, data: data, coding: c, memoryLimit: cmp.Or(c.MemoryLimit, DefaultMemoryLimit)}
 	if err := b.build(); err != nil {
 		return lgm.Model{}, err
 	}

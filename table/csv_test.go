@@ -177,6 +177,16 @@ func TestGroupsAreReadLikeTheWholeAndKeepTheirRowNumbers(t *testing.T) {
 	}
 }
 
+func TestSelectionsOfRows(t *testing.T) {
+	data := must(must(read("y\n1\n2\n3\n", table.Options{})).Select([]int{2, 0, 1})).Slice(1, 9)
+	if y := must(must(data.Column("y")).Numbers()); !slices.Equal(y, []float64{1, 2}) || data.Row(0) != 1 || data.Slice(2, 1).Len() != 0 {
+		t.Errorf("got %v from row %d on", y, data.Row(0))
+	}
+	if _, err := data.Select([]int{2}); !errors.Is(err, fault.ErrInput) {
+		t.Errorf("a row past the end gave %v", err)
+	}
+}
+
 func TestColumnsFromGo(t *testing.T) {
 	east := time.FixedZone("east", 3600)
 	dates := table.Dates("d", []time.Time{time.Date(1970, 1, 3, 0, 0, 0, 0, east), {}})

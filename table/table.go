@@ -93,6 +93,15 @@ func (t *Table) Select(rows []int) (*Table, error) {
 	return t.view(rows), nil
 }
 
+// Slice returns the table of the rows from first up to, and without, end. Rows that the table lacks are left out.
+func (t *Table) Slice(first, end int) *Table {
+	var rows []int
+	for i := max(first, 0); i < min(end, t.Len()); i++ {
+		rows = append(rows, i)
+	}
+	return t.view(rows)
+}
+
 func (t *Table) view(rows []int) *Table {
 	view := &Table{columns: make([]*Column, len(t.columns))}
 	for j, c := range t.columns {
