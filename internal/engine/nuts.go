@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/internal/unskew"
 	"github.com/latentgo/latent/laplace"
 	"github.com/latentgo/latent/mcmc"
 	"github.com/latentgo/latent/nuts"
@@ -79,7 +80,7 @@ func (j *Job) NUTS(ctx context.Context, sampling Sampling) (*Result, error) {
 		return nil, err
 	}
 	mode, r := modes[0], NewResult("laplace, nuts", modes)
-	method := nuts.Method{Tuning: mcmc.Tuning{InverseMetric: mode.Covariance(), TargetAccept: sampling.TargetAccept}}
+	method := unskew.Method{Method: nuts.Method{Tuning: mcmc.Tuning{InverseMetric: mode.Covariance(), TargetAccept: sampling.TargetAccept}}}
 	r.Chains, err = mcmc.Run(ctx, func(setup mcmc.Setup) (mcmc.Kernel, *mcmc.Point, error) {
 		c := &marginalChain{ctx: ctx, evaluator: NewEvaluator(j.System)}
 		c.evaluator.Tolerance = 2e-3 // the value's error is then far below the leapfrog's
