@@ -7,6 +7,7 @@ import (
 
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/predict"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/marginal"
 	"github.com/latentgo/latent/mcmc"
@@ -26,6 +27,8 @@ type Posterior struct {
 
 	indexed sync.Once
 	values  map[string]int
+
+	predictor predict.Lazy[*Predictor]
 }
 
 // Kind says what a parameter is.

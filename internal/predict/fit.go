@@ -1,0 +1,124 @@
+package predict
+
+import (
+	"context"
+	"slices"
+
+	"github.com/latentgo/latent/internal/engine"
+	"github.com/latentgo/latent/internal/parallel"
+	"github.com/latentgo/latent/internal/system"
+	"github.com/latentgo/latent/laplace"
+)
+
+// Fit is a finished fit with its data.
+type Fit struct {
+	System *system.System
+	Result *engine.Result
+	engine.Config
+}
+
+// gaussian reports whether the result is a mixture of Gaussians to which an evaluator can return.
+func (f Fit) gaussian() bool { return f.Result.Draws == nil && f.Result.Components[0].State != nil }
+
+// Field returns the posterior without the data.
+func (f Fit) Field(ctx context.Context) (_ *Field, err error) {
+	field := &Field{Nodes: f.System.Nodes}
+	switch {
+	case f.Result.Draws != nil:
+		field.Draws = f.thinDraws()
+	case !f.gaussian():
+		field.Draws, err = f.drawGroups(ctx)
+	default:
+		err = f.mix(ctx, field)
+	}
+	return field, err
+}
+
+// drawCount returns how many draws of the nodes to keep.
+func (f Fit) drawCount(most int) int {
+	const bytes, least = 32 << 20, 1000
+	return min(most, max(bytes/4/f.System.Nodes, least))
+}
+
+func (f Fit) thinDraws() *Draws {
+	all, hypers := f.Result.Draws, f.System.Hypers
+	total := all.Len() * len(all.Chains)
+	count := f.drawCount(min(total, 8000))
+	draws := &Draws{Center: all.Center, Deviations: make([]float32, 0, count*len(all.Center))}
+	setting := hypers.NewSetting()
+	for k := range count {
+		chain, i := k*total/count/all.Len(), k*total/count%all.Len()
+		setting.Set(f.Result.Chains.Chains[chain].Draws[i*all.Thin][:hypers.Dim()])
+		draws.Deviations, draws.Working = append(draws.Deviations, all.At(chain, i)...), append(draws.Working, setting.Working...)
+	}
+	return draws
+}
+
+// revisit brings an evaluator back to each of the components, and calls visit there. The first has the only evaluator at work.
+func (f Fit) revisit(ctx context.Context, components []engine.Component, visit func(k int, a laplace.Approximation) error) error {
+	evaluators := make([]*laplace.Evaluator, engine.NewJob(f.System, f.Config).Workers())
+	task := func(worker, k, threads int) error {
+		if evaluators[worker] == nil {
+			evaluators[worker] = engine.NewEvaluator(f.System)
+		}
+		e := evaluators[worker]
+		e.SetThreads(threads)
+		if err := f.evaluate(ctx, e, &components[k]); err != nil {
+			return err
+		}
+		return visit(k, e.Approximation())
+	}
+	if err := task(0, 0, f.Threads); err != nil {
+		return err
+	}
+	return parallel.For(ctx, len(evaluators), len(components)-1, func(worker, k int) error { return task(worker, k+1, 1) })
+}
+
+// evaluate takes the approximation that the component had or, if it had none, the best one that works.
+func (f Fit) evaluate(ctx context.Context, e *laplace.Evaluator, c *engine.Component) error {
+	gradient := make([]float64, len(c.Free))
+	if c.State == nil || c.State.Propagated() {
+		e.Restart(c.State)
+		if _, err := e.Propagate(ctx, c.Free, gradient); err == nil || engine.Fatal(ctx, err) {
+			return err
+		}
+	}
+	e.Restart(c.State)
+	_, err := e.Laplace(ctx, c.Free, gradient)
+	return err
+}
+
+func (f Fit) mix(ctx context.Context, field *Field) error {
+	s, kept := f.System, f.thin()
+	each := 8 * int64(2*len(s.Shape.Pattern.Row)+s.Nodes)
+	if err := system.CheckMemory(s.Bytes(1)+int64(len(kept))*each, f.MemoryLimit); err != nil {
+		return err
+	}
+	field.Shape, field.Dense, field.Components = s.Shape, s.Design.Width, make([]*Component, len(kept))
+	atMode := f.Result.Method == engine.ModeMethod
+	var bends []pick
+	err := f.revisit(ctx, kept, func(k int, a laplace.Approximation) (err error) {
+		c := &Component{Weight: kept[k].Weight, Working: slices.Clone(a.Working), Mean: a.Mean()}
+		field.Components[k] = c
+		covariance := slices.Clone(a.Covariance)
+		c.covariance.value.Store(&covariance)
+		if atMode {
+			copy(c.Mean, a.Mode)
+		} else if !s.Likelihood.Quadratic {
+			second, third := a.Cumulants()
+			if k == 0 {
+				bends = pickBends(a, s.Nodes, second, third)
+				field.Bends = bendRows(a.Design, s.Nodes, bends)
+			}
+			for _, b := range bends {
+				c.Second, c.Third = append(c.Second, b.weight*second[b.row]), append(c.Third, b.weight*third[b.row])
+			}
+		}
+		c.Precision, err = a.Precision(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return field.dropSlightBends(ctx)
+}

@@ -1,0 +1,184 @@
+package predict
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/likelihood"
+	"github.com/latentgo/latent/marginal"
+	"github.com/latentgo/latent/prior"
+)
+
+// reader turns the moments of a row's predictor into the law of its value: a mixture of skew-normals seen through a
+// curve. It serves one goroutine.
+type reader struct {
+	*Query
+	probabilities []float64
+	summarizer    *marginal.Summarizer
+	predictors    []likelihood.Predictor // of each component
+	room          []float64
+
+	row        int
+	components []marginal.Component
+	curve      curve
+	mean, sd   float64 // of the value, unless the curve is straight
+
+	quadrature
+	inverted   [2]float64 // the latest threshold, and the predictor at which a plain family's mean reaches it
+	simulation simulation
+}
+
+// curve says how the mixture's variable gives the value.
+type curve int
+
+const (
+	straight    curve = iota
+	exponential       // it is the value's logarithm
+	familyMean        // it is the linear predictor, of which the mean is one increasing function under all components
+)
+
+func (q *Query) newReader(m *moments, probabilities []float64) *reader {
+	r := &reader{Query: q, probabilities: probabilities, summarizer: marginal.NewSummarizer(probabilities), inverted: [2]float64{math.NaN()}}
+	for _, c := range q.Field.Components {
+		if r.components = append(r.components, marginal.Component{Weight: c.Weight}); q.Scale != Link {
+			predictor := q.Likelihood.NewPredictor()
+			predictor.SetHypers(q.ofLikelihood(c.Working))
+			r.predictors = append(r.predictors, predictor)
+		}
+	}
+	if m.shaper != nil {
+		r.room = m.shaper.newRoom()
+	}
+	return r
+}
+
+func (r *reader) read(m *moments, row int) (law, error) {
+	r.row, r.curve = row, straight
+	m.mixture(row, r.components, r.room)
+	switch spec := r.Likelihood; {
+	case r.Scale == Link:
+	case r.Scale == Response:
+		r.toResponse()
+	case spec.Spec != nil && spec.Spec.Name == "gaussian" && !spec.Spec.KnownSD:
+		for k, c := range r.Field.Components {
+			r.components[k].StdDev = math.Hypot(r.components[k].StdDev, prior.Scale.Natural(r.ofLikelihood(c.Working)[0]))
+		}
+	default:
+		return r.simulate()
+	}
+	return r, nil
+}
+
+func (r *reader) forward(x float64) float64 {
+	switch r.curve {
+	case exponential:
+		return math.Exp(x)
+	case familyMean:
+		return r.meanAt(0, x)
+	}
+	return x
+}
+
+func (r *reader) summarize(quantiles []float64) (mean, sd float64) {
+	if mean, sd = r.summarizer.Mixture(r.components, quantiles); r.curve == straight {
+		return mean, sd
+	}
+	for k, x := range quantiles {
+		quantiles[k] = r.forward(x)
+	}
+	return r.mean, r.sd
+}
+
+func (r *reader) above(threshold float64) float64 {
+	mixture, err := marginal.NewMixture(r.components)
+	switch {
+	case err != nil:
+		return math.NaN()
+	case r.curve == exponential:
+		threshold = math.Log(max(threshold, 0))
+	case r.curve == familyMean:
+		if threshold != r.inverted[0] || !r.plain() {
+			r.inverted = [2]float64{threshold, r.invert(r.forward)(threshold)}
+		}
+		threshold = r.inverted[1]
+	}
+	return 1 - mixture.CDF(threshold)
+}
+
+// invert returns the inverse of an increasing mean.
+func (r *reader) invert(forward func(float64) float64) func(float64) float64 {
+	reach := 700 * r.Likelihood.Unit
+	return func(y float64) float64 {
+		return special.Bisect(-reach, reach, func(x float64) bool { return forward(x) <= y })
+	}
+}
+
+func (r *reader) marginal() (marginal.Marginal, error) {
+	mixture, err := marginal.NewMixture(r.components)
+	if err != nil {
+		return nil, r.undefined(r.row)
+	} else if r.curve == straight {
+		return mixture, nil
+	}
+	f := marginal.Map{Forward: math.Exp, Inverse: math.Log, Slope: math.Exp, NoMean: true}
+	if predictor, row := r.predictors[0], r.row; r.curve == familyMean {
+		f.Forward = func(x float64) float64 {
+			eta := []float64{x}
+			predictor.Mean(row, eta, eta)
+			return eta[0]
+		}
+		f.Inverse, f.Slope = r.invert(f.Forward), nil
+	}
+	return withMoments{marginal.Transform(mixture, f), r.mean, r.sd}, nil
+}
+
+// withMoments is a marginal whose moments were taken by the reader's rule.
+type withMoments struct {
+	marginal.Marginal
+	mean, sd float64
+}
+
+func (m withMoments) Mean() float64   { return m.mean }
+func (m withMoments) StdDev() float64 { return m.sd }
+
+// simulation is the law of a new observation, from draws.
+type simulation struct {
+	sampled
+	sources []int     // the component of each draw
+	normals []float64 // evenly spread over the standard normal, and so is any run of them
+	mean    float64   // NaN where only the draws give it
+}
+
+func (s *simulation) summarize(quantiles []float64) (mean, sd float64) {
+	if mean, sd = s.sampled.summarize(quantiles); !math.IsNaN(s.mean) {
+		mean = s.mean
+	}
+	return mean, sd
+}
+
+func (r *reader) simulate() (law, error) {
+	s := &r.simulation
+	if s.draws == nil {
+		s.sampled, s.sources = sampled{make([]float64, r.Count()), r.probabilities}, r.Field.sources(r.Count())
+		for i := range s.draws {
+			_, u := math.Modf(0.5 + float64(i)*math.Phi)
+			s.normals = append(s.normals, special.NormalQuantile(u))
+		}
+	}
+	rng := rand.New(stream(r.Seed, ofRows, r.row))
+	for i, k := range s.sources {
+		c := &r.components[k]
+		s.draws[i] = r.predictors[k].Rand(r.row, c.Mean+c.StdDev*skewed(s.normals[i], c.Skewness), rng)
+	}
+	if slices.ContainsFunc(s.draws, math.IsNaN) {
+		return nil, r.undefined(r.row)
+	}
+	// A family of another form may count trials, whose mean is not the Predictor's.
+	s.mean = math.NaN()
+	if form, _ := r.predictors[0].MeanForm(r.row); form != likelihood.MeanOther {
+		s.mean, _ = r.responseMoments(nil)
+	}
+	return s, nil
+}
