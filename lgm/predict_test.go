@@ -106,7 +106,7 @@ func series(field gmrf.Field, counts bool, first, last, observed int) lgm.Model 
 
 func TestNewRowsMatchAFitWithEmptyResponses(t *testing.T) {
 	for _, counts := range []bool{false, true} {
-		for _, field := range []gmrf.Field{gmrf.AR1{}, gmrf.OU{}} {
+		for _, field := range []gmrf.Field{gmrf.AR1{}, gmrf.OU{Range: prior.LogNormal(1, 0.5)}} {
 			post := orPanic(lgm.Fit(t.Context(), series(field, counts, 0, 10, 10), lgm.Options{}))
 			whole := orPanic(lgm.Fit(t.Context(), series(field, counts, 0, 14, 10), lgm.Options{}))
 			want := orPanic(orPanic(whole.Fitted(t.Context(), onLink)).Summary(t.Context(), levels))[10:]
