@@ -79,7 +79,7 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 		}
 		if errors[k], used = remaining*r.change, used+len(places); wary[k] {
 			// One round can agree by luck, and none can speak for a tail that it did not visit.
-			if errors[k] = remaining * max(r.change, previous/3); r.unseenTails() != nil || options.Thorough && len(r.points) < 10*d {
+			if errors[k] = remaining * max(r.change, previous/3); r.unseenTails() != nil || options.Thorough && len(r.points) < 14*d {
 				errors[k] = max(errors[k], 1.01*options.Tolerance)
 			}
 		}

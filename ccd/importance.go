@@ -13,9 +13,9 @@ import (
 )
 
 // Importance integrates by importance sampling from a mixture of Student t distributions, which it fits anew after each round
-// to all draws so far. It takes thousands of evaluations where Adapt takes tens, and follows thin, curved ridges that Adapt
-// cannot. See Cornuet, Marin, Mira and Robert (2012), "Adaptive multiple importance sampling", Scandinavian Journal of
-// Statistics 39.
+// to the draws. It takes thousands of evaluations where Adapt takes tens, and follows thin, curved ridges that Adapt
+// cannot. See Cappé, Douc, Guillin, Marin and Robert (2008), "Adaptive importance sampling in general mixture classes",
+// Statistics and Computing 18.
 //
 // Its draws are points of a search, with an Index of zero. At the end it evaluates some of them again as the design.
 // The default of MaxPoints is 200,000. Its random numbers are fixed.
@@ -30,40 +30,47 @@ func Importance(ctx context.Context, density Density, modes []*Mode, options Ada
 		proposal = append(proposal, newBump(1/float64(len(modes)), mode.X, mode.Covariance()))
 	}
 	in := &Integral{}
-	for batch := 100 * d; ; batch += batch / 3 {
-		count := max(min(batch, options.MaxPoints-len(p.logDensity)), 10*d)
+	for batch := 100 * d; ; batch = min(batch+batch/3, 20_000) {
+		count := max(min(batch, options.MaxPoints-p.evaluations), 10*d)
 		if err := p.extend(ctx, density, proposal, count); err != nil {
 			return nil, err
 		}
 		before := in.LogMass
-		in.LogMass = p.weigh()
-		if math.IsInf(in.LogMass, -1) || math.IsNaN(in.LogMass) {
-			return nil, fault.Convergence("the density fails at every draw")
+		if len(p.rounds) == 1 {
+			before = math.Inf(-1)
 		}
+		in.LogMass = p.pool()
 		effective := 1 / squaredNorm(p.sample.Weight)
 		proposal = p.refit(effective)
 		// Mass that is still being found shows as a rise of the total.
 		const bound = 1.5 // times 1/√ESS; a distribution function strays further one time in fifty
-		in.Error = min(bound/math.Sqrt(effective)+max(in.LogMass-before-2/math.Sqrt(effective), 0)+p.unknown(), 1)
-		if in.Error <= options.Tolerance || len(p.logDensity) >= options.MaxPoints {
+		in.Error = min(bound/math.Sqrt(effective)+max(in.LogMass-before-2/math.Sqrt(effective), 0)+p.unknown, 1)
+		if in.Error <= options.Tolerance || p.evaluations >= options.MaxPoints {
 			break
 		}
 	}
-	in.proposal, in.Sample = proposal, p.sample.without(1e-5/float64(len(p.logDensity)))
+	in.proposal, in.Sample = proposal, p.sample.without(1e-5/float64(p.evaluations))
 	in.parts = []part{{&in.Sample, 1}}
 	return in, in.addDesign(ctx, density, p, options.MaxDesign)
 }
 
-// population holds the draws of all rounds, weighted as if from the mixture of all their proposals.
+// population holds the draws of the last few rounds. A draw is weighted against its own round's proposal only, since a later
+// one, being fitted to it, would bias its weight. Rounds count by their effective sizes.
 type population struct {
-	rng        *rand.Rand
-	modes      []*Mode
-	sample     Sample
-	logDensity []float64
-	proposals  []mixture
-	counts     []float64
-	expected   []float64 // the density of all draws at each of them
+	rng         *rand.Rand
+	modes       []*Mode
+	rounds      []round
+	evaluations int
+	sample      Sample  // of all these rounds
+	unknown     float64 // the mass, in the last, where the density failed
 }
+
+type round struct {
+	Sample
+	logMass float64
+}
+
+const keptRounds = 4
 
 // pointAt returns a point that starts from the nearest mode.
 func (p *population) pointAt(point *Point) *Point {
@@ -81,48 +88,54 @@ func (p *population) extend(ctx context.Context, density Density, proposal mixtu
 	if err := density.Evaluate(ctx, points...); err != nil {
 		return err
 	}
-	proposal.addDensity(&p.sample, float64(count), p.expected)
-	p.proposals, p.counts = append(p.proposals, proposal), append(p.counts, float64(count))
-	expected := make([]float64, count)
-	for round, earlier := range p.proposals {
-		if earlier.addDensity(&fresh, p.counts[round], expected); ctx.Err() != nil {
-			return ctx.Err()
+	p.evaluations += count
+	fresh.Weight = make([]float64, count)
+	proposal.addDensity(&fresh, float64(count), fresh.Weight)
+	for i, point := range points {
+		if fresh.Weight[i] = point.LogDensity - math.Log(fresh.Weight[i]); point.failed() {
+			fresh.Weight[i] = math.Inf(-1)
 		}
 	}
-	p.sample.X, p.expected = append(p.sample.X, fresh.X...), append(p.expected, expected...)
-	for _, point := range points {
-		if point.failed() {
-			point.LogDensity = math.Inf(-1)
-		}
-		p.logDensity = append(p.logDensity, point.LogDensity)
+	if math.IsInf(floats.Max(fresh.Weight), 0) {
+		return fault.Convergence("the density fails at every draw")
 	}
+	failed := slices.Clone(fresh.Weight)
+	logMass := normalize(fresh.Weight)
+	p.unknown = fresh.massNear(failed)
+	p.rounds = append(p.rounds[max(len(p.rounds)+1-keptRounds, 0):], round{fresh, logMass})
 	return nil
 }
 
-// weigh sets the weights and returns the logarithm of the total mass.
-func (p *population) weigh() float64 {
-	p.sample.Weight = make([]float64, len(p.logDensity))
-	for i, logDensity := range p.logDensity {
-		p.sample.Weight[i] = logDensity - math.Log(p.expected[i])
+// pool joins the rounds, and returns the logarithm of the total mass.
+func (p *population) pool() float64 {
+	p.sample.X, p.sample.Weight = nil, nil
+	total := 0.0
+	for _, r := range p.rounds {
+		effective := 1 / squaredNorm(r.Weight)
+		total += effective
+		p.sample.X = append(p.sample.X, r.X...)
+		for _, weight := range r.Weight {
+			p.sample.Weight = append(p.sample.Weight, math.Log(weight*effective)+r.logMass)
+		}
 	}
-	return normalize(p.sample.Weight)
+	return normalize(p.sample.Weight) - math.Log(total)
 }
 
-// unknown estimates the mass where the density failed, by giving each failed draw the weight of the nearest good one.
-func (p *population) unknown() (mass float64) {
-	const most = 100 // failed draws that are looked at
+// massNear estimates the mass at the points whose logarithms are -Inf, by giving each the weight of the nearest other.
+func (s *Sample) massNear(logs []float64) (mass float64) {
+	const most = 100 // points that are looked at
 	var failed []int
-	for i, logDensity := range p.logDensity {
-		if math.IsInf(logDensity, -1) {
+	for i, log := range logs {
+		if math.IsInf(log, -1) {
 			failed = append(failed, i)
 		}
 	}
 	stride := len(failed)/most + 1
 	for k := 0; k < len(failed); k += stride {
-		x, least, weight := p.sample.At(failed[k]), math.Inf(1), 0.0
-		for i, logDensity := range p.logDensity {
-			if distance := squaredDistance(x, p.sample.At(i)); distance < least && !math.IsInf(logDensity, -1) {
-				least, weight = distance, p.sample.Weight[i]
+		x, least, weight := s.At(failed[k]), math.Inf(1), 0.0
+		for i, log := range logs {
+			if distance := squaredDistance(x, s.At(i)); distance < least && !math.IsInf(log, -1) {
+				least, weight = distance, s.Weight[i]
 			}
 		}
 		mass += weight * float64(stride)

@@ -32,7 +32,8 @@ type part struct {
 }
 
 func newIntegral(regions []*region, err float64) *Integral {
-	in := &Integral{Error: err, Sample: Sample{Dim: regions[0].sample.Dim}, regions: regions}
+	const sampleError = 0.003 // of the quasi-random sample and its smoothing
+	in := &Integral{Error: math.Hypot(err, sampleError), Sample: Sample{Dim: regions[0].sample.Dim}, regions: regions}
 	shares := masses(regions)
 	for k, r := range regions {
 		in.Error += shares[k] * weighPoints(r.points, r.places, (*Point).failed, r.inChart(), shares[k])

@@ -43,72 +43,88 @@ func (q quantiles) atScore(score float64) float64 {
 	return q.values[i-1] + share*(q.values[i]-q.values[i-1])
 }
 
-// knots returns points of the log density. It smooths the quantiles as a function of the normal score, which is
-// nearly straight whatever the tails, by local quadratics; their slope gives the density.
-func (q quantiles) knots() (x, logDensity []float64) {
-	const fine, reach, stride = 0.05, 80, 4 // scores from -4 to 4
-	var raw [2*reach + 1]float64
-	for i := range raw {
-		raw[i] = q.atScore(fine * float64(i-reach))
+// The quantiles are smoothed at normal scores from -reach to reach, in steps of fine.
+const (
+	fine  = 0.05
+	reach = 3.6
+)
+
+// smooth fits a local quadratic, on that many steps to either side, to a function of the score given at steps of fine.
+func smooth(raw []float64, at, half int) (value, slope float64) {
+	var m0, m2, m4, y0, y1, y2 float64
+	for j := -half; j <= half; j++ {
+		t, y := float64(j)/float64(half+1), raw[at+j]
+		weight := (1 - t*t) * (1 - t*t)
+		m0, m2, m4 = m0+weight, m2+weight*t*t, m4+weight*t*t*t*t
+		y0, y1, y2 = y0+weight*y, y1+weight*t*y, y2+weight*t*t*y
 	}
-	floor := 1e-3 * (raw[reach+20] - raw[reach-20])
-	var slopes []float64
-	for i := 2 * stride; i < len(raw)-2*stride; i += stride {
-		score := fine * float64(i-reach)
-		half := min(9+int(score*score), i, len(raw)-1-i) // wider where the sample is thin
-		var m0, m2, m4, y0, y1, y2 float64
-		for j := -half; j <= half; j++ {
-			t := float64(j) / float64(half+1)
-			weight := (1 - t*t) * (1 - t*t)
-			m0, m2, m4 = m0+weight, m2+weight*t*t, m4+weight*t*t*t*t
-			y0, y1, y2 = y0+weight*raw[i+j], y1+weight*t*raw[i+j], y2+weight*t*t*raw[i+j]
-		}
-		value := (m4*y0 - m2*y2) / (m0*m4 - m2*m2)
-		if len(x) > 0 {
-			value = max(value, x[len(x)-1]+floor*fine*stride)
-		}
-		x, slopes = append(x, value), append(slopes, max(y1/m2/(fine*float64(half+1)), floor))
-	}
-	// The slope between the smoothed knots, unlike the local one, integrates to them.
-	for i := 1; i < len(x)-1; i++ {
-		slopes[i] = (x[i+1] - x[i-1]) / (2 * fine * stride)
-	}
-	const further = 5 // knots past the sample's reach on each side, on a straight continuation
-	last := len(x) - 1
-	var wide []float64
-	for i := -further; i <= last+further; i++ {
-		end := min(max(i, 0), last)
-		beyond := 2 * fine * stride * float64(i-end)
-		score := fine*stride*(float64(end)-float64(last)/2) + beyond
-		wide, logDensity = append(wide, x[end]+beyond*slopes[end]), append(logDensity, -score*score/2-math.Log(slopes[end]))
-	}
-	return wide, logDensity
+	return (m4*y0 - m2*y2) / (m0*m4 - m2*m2), y1 / m2 / (fine * float64(half+1))
 }
 
-// Marginal returns the distribution of a smooth function of the coordinates that is not constant.
-func (in *Integral) Marginal(f func(x []float64) float64) (*marginal.Spline, error) {
-	var parts []*marginal.Spline
-	var all []float64
+// knots returns points of the log density. As a function of the normal score, the quantiles are nearly straight whatever
+// the tails, so they can be smoothed widely; their slope gives the density. The smoothing is the widest that moves no
+// probability by more than the sample's noise.
+func (q quantiles) knots(noise float64) (x, logDensity []float64) {
+	const inner, margin, stride = int(reach / fine), 70, 4
+	raw := make([]float64, 2*(inner+margin)+1)
+	middle := inner + margin
+	for i := -inner; i <= inner; i++ {
+		raw[middle+i] = q.atScore(fine * float64(i))
+	}
+	for _, side := range []int{-1, 1} { // past the sample's reach they go straight on
+		end := middle + side*inner
+		step := (raw[end] - raw[end-side*16]) / 16
+		for i := 1; i <= margin; i++ {
+			raw[end+side*i] = raw[end] + step*float64(i)
+		}
+	}
+	floor := 1e-3 * (raw[middle+20] - raw[middle-20])
+	for _, half := range []int{30, 20, 13, 8} {
+		x, logDensity = x[:0], logDensity[:0]
+		moved := 0.0
+		for i := -inner - 8*stride; i <= inner+8*stride; i += stride {
+			score := fine * float64(i)
+			value, slope := smooth(raw, middle+i, min(half+int(score*score), 36)) // wider where the sample is thin
+			if slope = max(slope, floor); len(x) > 0 {
+				value = max(value, x[len(x)-1]+floor*fine*stride)
+			}
+			moved = max(moved, math.Abs(value-raw[middle+i])/slope*0.4*math.Exp(-score*score/4))
+			x, logDensity = append(x, value), append(logDensity, -score*score/2)
+		}
+		if moved < noise {
+			break
+		}
+	}
+	// The slope between the knots, unlike the local one, integrates to them.
+	for i := range x {
+		lo, hi := max(i-1, 0), min(i+1, len(x)-1)
+		logDensity[i] -= math.Log((x[hi] - x[lo]) / float64(hi-lo))
+	}
+	return x, logDensity
+}
+
+// Marginal returns the distribution of a smooth function of the coordinates that is not constant: a spline, or a blend of one
+// for each mode.
+func (in *Integral) Marginal(f func(x []float64) float64) (marginal.Marginal, error) {
+	var (
+		splines []marginal.Marginal
+		shares  []float64
+	)
 	for _, p := range in.parts {
-		x, logDensity := newQuantiles(p.sample.values(f), p.sample.Weight).knots()
-		part, err := marginal.NewSpline(x, logDensity)
-		if err != nil || len(in.parts) == 1 {
-			return part, err
+		noise := 0.6 * math.Sqrt(squaredNorm(p.sample.Weight))
+		if in.regions != nil { // quasi-random points are several times as even
+			noise /= 3
 		}
-		parts, all = append(parts, part), append(all, x...)
+		spline, err := marginal.NewSpline(newQuantiles(p.sample.values(f), p.sample.Weight).knots(min(noise, 0.006)))
+		if err != nil {
+			return nil, err
+		}
+		if p.share > 0 {
+			splines, shares = append(splines, spline), append(shares, p.share)
+		}
 	}
-	slices.Sort(all)
-	var x, logDensity []float64
-	for i, at := range all {
-		// Knots of different regions that nearly coincide would make the spline swing.
-		if i > 0 && i < len(all)-1 && at-x[len(x)-1] < (all[i+1]-at)/3 {
-			continue
-		}
-		density := 1e-12 / (all[len(all)-1] - all[0])
-		for k, part := range parts {
-			density += in.parts[k].share * part.Prob(at)
-		}
-		x, logDensity = append(x, at), append(logDensity, math.Log(density))
+	if len(splines) == 1 {
+		return splines[0], nil
 	}
-	return marginal.NewSpline(x, logDensity)
+	return marginal.NewBlend(splines, shares)
 }

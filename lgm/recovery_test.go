@@ -221,7 +221,7 @@ func TestTwoPartModelIsRecovered(t *testing.T) {
 	for i := range n {
 		if found = append(found, 0); rng.Float64() < 1/(1+math.Exp(-(-4+0.01*depth[i]+truth.inRows[i]))) {
 			found[i], sites = 1, append(sites, sites[i])
-			weights = append(weights, 9+0.6*truth.inRows[i]+0.4*rng.NormFloat64())
+			weights = append(weights, 9000-600*truth.inRows[i]+400*rng.NormFloat64())
 		}
 	}
 	first, second := lgm.RowRange(0, n), lgm.RowRange(n, len(weights))
@@ -230,7 +230,7 @@ func TestTwoPartModelIsRecovered(t *testing.T) {
 		Fixed:      []lgm.Covariate{partIntercept("presence", first), partIntercept("weight", second), {Name: "depth", Values: depth, Rows: first}},
 		Terms:      []lgm.Term{{Name: "f", Field: gmrf.IID{}, Labels: sites, Multipliers: []lgm.Multiplier{{Name: "on_weight", Rows: second}}}},
 	})
-	requireRecovered(t, post, map[string]float64{"presence": -4, "depth": 0.01, "weight": 9, "weights.sd": 0.4, "f.sd": 1, "f.on_weight": 0.6})
+	requireRecovered(t, post, map[string]float64{"presence": -4, "depth": 0.01, "weight": 9000, "weights.sd": 400, "f.sd": 1, "f.on_weight": -600})
 	requireCalibrated(t, post, truth.values)
 }
 

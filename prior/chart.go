@@ -33,6 +33,8 @@ type intervalChart struct {
 	logMass float64 // of the prior between lo and hi
 	whole   bool    // the interval is the domain, so the free number is the working value
 	pace    float64 // the logit over the free number
+	// center and spread standardise a value without ends, which may be in any unit.
+	center, spread float64
 }
 
 // place is a natural value x, with what rounding it would lose.
@@ -60,7 +62,7 @@ func (c *intervalChart) place(free float64) place {
 		e := math.Exp(-free)
 		return place{x: c.hi - e, logAbove: -free, slope: e, logSlope: -free, bend: -1}
 	}
-	return place{x: free, slope: 1}
+	return place{x: c.center + c.spread*free, slope: c.spread, logSlope: math.Log(c.spread)}
 }
 
 func (c *intervalChart) at(free float64) Point {
@@ -113,5 +115,5 @@ func (c *intervalChart) free(natural float64) float64 {
 	case finite(c.hi):
 		return -math.Log(c.hi - x)
 	}
-	return x
+	return (x - c.center) / c.spread
 }

@@ -9,7 +9,7 @@ import (
 
 // Transform maps an unbounded number, called free, onto the values that a hyperparameter's prior and
 // domain both allow. The map increases. Where the prior covers the whole domain the free number is the
-// working value, except under [PCCor]. A Transform is safe for concurrent use.
+// working value, except under [PCCor] and for a Real, which is standardised. A Transform is safe for concurrent use.
 type Transform struct {
 	hyper      Hyper
 	prior      Prior // on the natural scale, which for a Scale is the standard deviation
@@ -75,6 +75,9 @@ func Bind(h Hyper) (*Transform, error) {
 	c := &intervalChart{domain: h.Domain, prior: t.prior, lo: t.lo, hi: t.hi, logMass: math.Log(t.end - t.start), pace: 1}
 	if c.whole = t.lo == least && t.hi == most; c.whole && h.Domain == Correlation {
 		c.pace = 2
+	}
+	if !finite(t.lo) && !finite(t.hi) {
+		c.whole, c.center, c.spread = false, t.prior.Quantile(0.5), (t.prior.Quantile(0.75)-t.prior.Quantile(0.25))/4
 	}
 	if lo == t.lo && hi == t.hi && finite(hi-lo) {
 		c.bounded, _ = t.prior.(Bounded)

@@ -178,7 +178,7 @@ func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode,
 	least := 6*len(modes[0].X) + 2
 	options := ccd.Adaptation{Tolerance: 0.6 * tolerance, MaxPoints: max(affordable(), least), MaxDesign: max(int(min(f.Room()/f.ComponentBytes(), 1e6)), least)}
 	if tolerance <= f.Tolerance && affordable() > 20_000 { // then a margin costs next to nothing
-		options.Tolerance, options.Thorough = 0.35*tolerance, true
+		options.Tolerance, options.Thorough = 0.3*tolerance, true
 	}
 	integral, err := ccd.Adapt(ctx, density, modes, options)
 	options.Tolerance, options.MaxPoints = 0.85*tolerance, affordable()

@@ -81,7 +81,28 @@ func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
 	if best == nil {
 		return nil, failure
 	}
-	return []*ccd.Mode{best}, nil
+	best, err := j.mirror(ctx, density, best, precise)
+	return []*ccd.Mode{best}, err
+}
+
+// mirror returns the best of a mode and those with the sign of a multiplier changed. A shared field fits its multiplied rows
+// as well with either sign, so there can be a mode on each side of zero.
+func (j *Job) mirror(ctx context.Context, density ccd.Density, best *ccd.Mode, precise bool) (*ccd.Mode, error) {
+	for k := range best.X {
+		start := j.mirrored(best.X, k)
+		if start == nil {
+			continue
+		}
+		mode, err := ccd.FindMode(ctx, density, start, ccd.Search{Precise: precise})
+		if Fatal(ctx, err) {
+			return nil, err
+		}
+		if err == nil && mode.LogMass() > best.LogMass()+0.1 {
+			j.keep(mode.Point)
+			best = mode
+		}
+	}
+	return best, nil
 }
 
 // FindOtherModes climbs from both sides of a mode in each hyperparameter, for at most about that many operations.
@@ -95,6 +116,11 @@ func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance flo
 			start := slices.Clone(first.X)
 			start[k] += side * min(2.5+2*math.Sqrt(covariance.At(k, k)), 5)
 			starts = append(starts, start)
+		}
+	}
+	for k := range first.X {
+		if start := j.mirrored(first.X, k); start != nil {
+			starts = slices.Insert(starts, 0, start)
 		}
 	}
 	if floats.Distance(ofPrior, ofData, math.Inf(1)) > 1.5 {
@@ -117,4 +143,13 @@ func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance flo
 		j.keep(mode.Point)
 	}
 	return modes, finished, nil
+}
+
+// mirrored returns x with the sign of hyperparameter k changed, or nil if that is no multiplier that can change it.
+func (j *Job) mirrored(x []float64, k int) []float64 {
+	t, mirror := j.System.Hypers.All[j.System.Hypers.Free[k]], slices.Clone(x)
+	if mirror[k] = t.Free(-t.Natural(x[k])); t.Hyper().Domain != prior.Real || math.IsInf(mirror[k], 0) {
+		return nil
+	}
+	return mirror
 }
