@@ -9,7 +9,8 @@ parameters {
   real beta;
   real<lower=0> sd_t;
   real<lower=0, upper=1> rho;
-  vector[n] z;
+  real w; // the first value is centred: otherwise it and beta make a funnel as rho nears 1
+  vector[n - 1] z;
 }
 model {
   real log_rest = log1m(square(rho));
@@ -18,9 +19,8 @@ model {
   beta ~ normal(0, 10);
   sd_t ~ exponential(-log(0.01));
   z ~ std_normal();
-  vector[n] h = sd_t * z;
-  h[1] *= exp(-0.5 * log_rest);
+  w ~ normal(beta, sd_t * exp(-0.5 * log_rest));
+  vector[n] h = append_row(w, (1 - rho) * beta + sd_t * z);
   for (t in 2:n) h[t] += rho * h[t - 1];
-  h += beta;
   target += -0.5 * (sum(h) + dot_product(squares, exp(-h)));
 }
