@@ -87,6 +87,11 @@ func TestConformance(t *testing.T) {
 			checkGradient(t, s, working, rng)
 			checkDraws(t, s, working, rng)
 			checkRebuilt(t, s, c, working)
+			if stable := must(s.Stabilized(t.Context())); stable != s {
+				checkAlgebra(t, stable, working)
+				checkGradient(t, stable, working, rng)
+				requireNear(t, "the stabilized covariance", covariance(stable, working...), covariance(s, working...), 1e-9)
+			}
 		})
 	}
 }

@@ -37,7 +37,7 @@ func (f Constrained) Compile(ctx context.Context, data Data) (*Structure, error)
 	if weights == nil {
 		return free, nil
 	}
-	added := onNodes(weights, free.Values)
+	added := constraintsOnNodes(weights, free.Values)
 	if added == nil {
 		return free, nil
 	}
@@ -65,8 +65,8 @@ func (f Constrained) Compile(ctx context.Context, data Data) (*Structure, error)
 	return s, nil
 }
 
-// onNodes turns constraints on the values into constraints on the nodes, and drops those that always hold.
-func onNodes(weights, values *sparse.CSR) *sparse.CSR {
+// constraintsOnNodes turns constraints on the values into constraints on the nodes, and drops those that always hold.
+func constraintsOnNodes(weights, values *sparse.CSR) *sparse.CSR {
 	all := csr.Mul(weights, values)
 	kept := csr.NewBuilder(csr.Rows(all), csr.Width(all), all.NNZ())
 	for k := range csr.Rows(all) {

@@ -68,6 +68,8 @@ type Structure struct {
 	homogeneous     bool        // the precision is a fixed matrix over sd²
 	takesCovariates bool
 	describe        func() Description
+	// withCoarseLevel, if it is not nil, is the first step of Stabilized.
+	withCoarseLevel func(context.Context, *Structure) (*Structure, error)
 	// extend returns the field enlarged to cover the locations, or nil if it covers them already or cannot grow.
 	extend func(at Locations) (*extension, error)
 }

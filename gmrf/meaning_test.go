@@ -5,10 +5,12 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/areal"
+	"github.com/latentgo/latent/cholesky"
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/internal/csr"
 	"github.com/latentgo/latent/mesh"
@@ -285,6 +287,38 @@ func TestMaternLogDetOnLargerMeshes(t *testing.T) {
 		fresh := compile(t, gmrf.Matern{Mesh: squareMesh(40)}, gmrf.Locations{}).NewPrecision()
 		if must(fresh.Fill([]float64{0, math.Log(reach)}, entries)) != got {
 			t.Error("logDet depends on earlier calls")
+		}
+	}
+}
+
+// On its coarse level a long walk must give the same values the same energy, and have the determinant of its own matrix.
+func TestStabilizedLongWalk(t *testing.T) {
+	for _, cyclic := range []bool{false, true} {
+		plain := compile(t, gmrf.RW2{N: 2345, Cyclic: cyclic}, gmrf.Locations{})
+		s := must(plain.Stabilized(t.Context()))
+		d, original := must(s.At(t.Context(), 1)), must(plain.At(t.Context(), 1))
+		zero := make([]float64, s.Nodes())
+		nodes := d.Rand(seeded())
+		if got, want := d.LogProb(nodes)-d.LogProb(zero), original.LogProb(d.Values(nodes))-original.LogProb(zero); !(math.Abs(got-want) < 1e-3) {
+			t.Errorf("a draw has the energy %v, and its values %v", got, want)
+		}
+		// Pin the null directions: what is left is the determinant on the subspace, up to volumes that are known.
+		q, constraint := d.Precision(), csr.Dense(s.Constraints, 0)
+		for _, pin := range s.Pins {
+			q.Set(pin, pin, q.At(pin, pin)+1)
+		}
+		factor := must(cholesky.Analyze(q)).NewFactor()
+		null := slices.Clone(zero)
+		for _, pin := range s.Pins {
+			if s.Flat == nil || s.Flat.At(0, pin) == 0 {
+				null[pin] = 1
+			}
+		}
+		must(factor, factor.Factorize(q)).Solve(null)
+		logVolume := 2 * math.Log(math.Abs(floats.Dot(constraint, null))/floats.Norm(constraint, 2))
+		want := factor.LogDet() + logVolume
+		if got := 2*d.LogProb(zero) + float64(s.Nodes()-len(s.Pins))*math.Log(2*math.Pi); math.Abs(got-want) > 1e-5 {
+			t.Errorf("logDet = %v, want %v", got, want)
 		}
 	}
 }

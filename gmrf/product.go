@@ -132,15 +132,22 @@ func (p *product) limitConstraints(ctx context.Context) (err error) {
 		keepInner = p.inner.Nodes() >= p.outer.Nodes()
 		keepOuter = !keepInner
 	}
-	if !keepInner {
-		if p.inner, _, err = p.inner.unconstrained(ctx); err != nil {
-			return err
-		}
+	if p.inner, err = p.inner.asFactor(ctx, keepInner); err != nil {
+		return err
 	}
-	if !keepOuter {
-		p.outer, _, err = p.outer.unconstrained(ctx)
-	}
+	p.outer, err = p.outer.asFactor(ctx, keepOuter)
 	return err
+}
+
+func (s *Structure) asFactor(ctx context.Context, keepConstraints bool) (*Structure, error) {
+	if keepConstraints {
+		return s, nil
+	}
+	s, _, err := s.unconstrained(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.isolateFlat(ctx)
 }
 
 func (p product) constraints() (constraints *sparse.CSR, pins []int) {

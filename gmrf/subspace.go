@@ -41,9 +41,9 @@ func (s *Structure) onBasis(ctx context.Context, basis *sparse.CSR) (*Structure,
 		return nil, err
 	}
 	terms.shift = gram.LogDet()
-	reduced := *s
+	reduced := s.onNodes(basis)
 	reduced.Pattern, reduced.NewPrecision = pattern, terms.after(s.NewPrecision)
-	reduced.Values, reduced.Constraints, reduced.Pins = csr.Mul(s.Values, basis), nil, nil
+	reduced.Constraints, reduced.Pins = nil, nil
 	if s.Flat != nil {
 		projected := csr.Mul(s.Flat, basis)
 		rows := make([][]float64, csr.Rows(s.Flat))
@@ -60,8 +60,15 @@ func (s *Structure) onBasis(ctx context.Context, basis *sparse.CSR) (*Structure,
 			terms.shift += float64(1-2*sign) * factor.LogDet()
 		}
 	}
+	return reduced, nil
+}
+
+// onNodes returns a copy of s whose values and extensions are written in z, where x = basis·z.
+func (s *Structure) onNodes(basis *sparse.CSR) *Structure {
+	moved := *s
+	moved.Values, moved.withCoarseLevel = csr.Mul(s.Values, basis), nil
 	if extend := s.extend; extend != nil {
-		reduced.extend = func(at Locations) (*extension, error) {
+		moved.extend = func(at Locations) (*extension, error) {
 			e, err := extend(at)
 			if e != nil {
 				e.fitted = csr.Mul(e.fitted, basis)
@@ -69,7 +76,7 @@ func (s *Structure) onBasis(ctx context.Context, basis *sparse.CSR) (*Structure,
 			return e, err
 		}
 	}
-	return &reduced, nil
+	return &moved
 }
 
 // factorizeGram factorises mmᵀ.

@@ -84,6 +84,11 @@ func (f RW1) compile(data Data, order int) (*Structure, error) {
 	if rank == axis.N-2 {
 		s.Flat, s.Pins = denseRow(centered(relativeGaps(axis, unit))), []int{axis.N / 4, axis.N - 1 - axis.N/4}
 	}
+	if order == 2 && axis.Step > 0 && axis.N > longestPlainWalk {
+		s.withCoarseLevel = func(ctx context.Context, s *Structure) (*Structure, error) {
+			return coarsenWalk(ctx, s, axis.Period > 0, variance)
+		}
+	}
 	s.describe = func() Description { return Description{Kind: kind, Axis: axis} }
 	return s, nil
 }

@@ -210,6 +210,9 @@ func (d codingDescription) rebuild(ctx context.Context, own map[string][]gmrf.Fi
 	}
 	for _, t := range d.Terms {
 		field, err := t.Field.Rebuild(ctx, own[t.Traits.Name]...)
+		if err == nil {
+			field, err = field.Stabilized(ctx)
+		}
 		if err != nil {
 			return coding{}, nil, inTerm(t.Traits.Name, err)
 		}

@@ -63,7 +63,7 @@ func coefficientForms(columns []fixedColumn, groups []interceptGroup, data *resp
 		separateCollinear(forms, columns, data)
 	}
 	for _, g := range groups {
-		level, sd := data.level(g.rows), interceptWidth*data.unit(g.rows)
+		level, sd := data.level(g.rows), max(interceptWidth*data.unit(g.rows), data.LevelSpread(g.rows))
 		for k, means := range g.columnMeans(columns, data) {
 			form := normalForm{mean: level, sd: sd, others: means}
 			if slices.ContainsFunc(means, func(mean float64) bool { return mean != 0 }) {

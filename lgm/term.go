@@ -175,6 +175,9 @@ func (c *compiled) addTerm(ctx context.Context, t Term, data *responses, threads
 	if err != nil {
 		return err
 	}
+	if field, err = field.Stabilized(ctx); err != nil {
+		return err
+	}
 	coding := termCoding{termTraits: t.traits(), field: field}
 	block := coding.block()
 	block.Design, block.Multipliers = t.onRows(csr.Mul(design, field.Values), data.n), multipliers

@@ -168,3 +168,20 @@ func TestBadModelsAreRefused(t *testing.T) {
 		t.Errorf("times 1, 2 and 10¹² give %v", err)
 	}
 }
+
+// As sd goes to 0 a second-order walk is a straight line, however large its precision's entries become.
+func TestStiffWalkIsALine(t *testing.T) {
+	for _, n := range []int{500, 2500} {
+		rng := rand.New(rand.NewPCG(1, 2))
+		x := generate(n, func(i int) float64 { return float64(i) - float64(n-1)/2 })
+		y := poissonCounts(rng, generate(n, func(i int) float64 { return x[i] / float64(n) }), 1)
+		line := withIntercept(y)
+		line.Fixed = append(line.Fixed, lgm.Covariate{Name: "x", Values: x, Prior: prior.Flat()})
+		want := orPanic(fitByINLA(t, line).Marginal("x"))
+		walk := fitByINLA(t, withIntercept(y, lgm.Term{Name: "f", Field: gmrf.RW2{Scale: prior.Fixed(1e-9)}, Index: lgm.RowRange(0, n)}))
+		got := orPanic(walk.Marginal("f[0]"))
+		if math.Abs(got.Mean()/x[0]-want.Mean()) > 0.01*want.StdDev() || math.Abs(got.StdDev()/-x[0]/want.StdDev()-1) > 0.01 {
+			t.Errorf("on %d nodes the slope is %v ± %v, want %v ± %v", n, got.Mean()/x[0], got.StdDev()/-x[0], want.Mean(), want.StdDev())
+		}
+	}
+}
