@@ -14,8 +14,8 @@ import (
 // n⁴ times below its largest, by less than a part in 10⁴.
 const longestPlainWalk = 2000
 
-// coarsenWalk splits an even second-order walk into a cubic spline with about √n knots, and the rest, which is zero at
-// those knots. The two are all but independent, and neither has more than the root of the walk's condition number.
+// coarsenWalk splits an even second-order walk into a cubic spline with some √n knots, and the rest, which is zero at
+// those knots. The two are all but independent, and neither has much more than the root of the walk's condition number.
 // The precision is formed from second differences, since the walk's own would lose the spline's digits.
 func coarsenWalk(ctx context.Context, s *Structure, cyclic bool, scale float64) (*Structure, error) {
 	n := s.Nodes()
@@ -56,7 +56,8 @@ func coarsenWalk(ctx context.Context, s *Structure, cyclic bool, scale float64) 
 // splineBasis returns the nodes nearest to even knots, and the values at all n nodes of the cubic B-splines around them.
 // At the ends of a line the splines are natural, so they span the straight lines.
 func splineBasis(n int, cyclic bool) (knots []int, splines *sparse.CSR) {
-	count := int(math.Sqrt(float64(n)))
+	// With fewer knots, a spline would touch so many nodes that an ordering would take it for a dense row.
+	count := int(2.5 * math.Sqrt(float64(n)))
 	spacing := float64(n-1) / float64(count-1)
 	if cyclic {
 		spacing = float64(n) / float64(count)

@@ -140,11 +140,11 @@ func (p *product) limitConstraints(ctx context.Context) (err error) {
 }
 
 func (s *Structure) asFactor(ctx context.Context, keepConstraints bool) (*Structure, error) {
-	if keepConstraints {
-		return s, nil
+	s, err := s.coarsened(ctx)
+	if err != nil || keepConstraints {
+		return s, err
 	}
-	s, _, err := s.unconstrained(ctx)
-	if err != nil {
+	if s, _, err = s.unconstrained(ctx); err != nil {
 		return nil, err
 	}
 	return s.isolateFlat(ctx)

@@ -16,12 +16,17 @@ import (
 // field's large entries swamps the data in the smoothest directions, unless those are nodes of their own.
 func (s *Structure) Stabilized(ctx context.Context) (_ *Structure, err error) {
 	defer fault.Recover(&err)
-	if s.withCoarseLevel != nil {
-		if s, err = s.withCoarseLevel(ctx, s); err != nil {
-			return nil, err
-		}
+	if s, err = s.coarsened(ctx); err != nil {
+		return nil, err
 	}
 	return s.isolateFlat(ctx)
+}
+
+func (s *Structure) coarsened(ctx context.Context) (*Structure, error) {
+	if s.withCoarseLevel == nil {
+		return s, nil
+	}
+	return s.withCoarseLevel(ctx, s)
 }
 
 // isolateFlat replaces one node for each flat direction by that direction's coefficient, whose precision is exactly zero.

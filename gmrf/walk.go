@@ -36,6 +36,7 @@ type RW1 struct {
 // RW2 is a smooth curve: RW1 with second differences in place of first ones, which on uneven nodes are those of
 // Lindgren and Rue (2008). Unless it is cyclic, its linear trend has a flat prior.
 // Where values crowd together, as those of a continuous covariate do, it keeps at most 251 of them as nodes.
+// More than 1,000 uneven values that do not crowd get as many even nodes.
 type RW2 RW1
 
 // Compile implements Field.
@@ -145,10 +146,12 @@ func (f RW1) layOut(at Locations, order int) (*Axis, error) {
 		return a, a.fill(places, step)
 	case order == 1:
 		return a, a.refinable(places)
-	default:
-		if a.Knots = places; smallestGap(places) < span/float64(10*count) {
-			a.Knots = thin(places, span/smoothKnots)
+	case smallestGap(places) >= span/float64(10*count):
+		if a.N, a.Knots = count, places; count > longestPlainWalk/2 { // only an even walk stays precise at any length
+			a.Knots, a.Start, a.Step = nil, places[0], span/float64(count-1)
 		}
+	default:
+		a.Knots = thin(places, span/smoothKnots)
 		if len(a.Knots) < 3 { // an outlier has crowded all other values together
 			a.Knots = []float64{places[0], places[0] + span/2, places[len(places)-1]}
 		}
