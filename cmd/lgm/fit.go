@@ -46,7 +46,7 @@ type extra interface {
 }
 
 func extras() []extra {
-	return []extra{&reportFlag{}}
+	return []extra{&reportFlag{}, &geojsonFlag{}}
 }
 
 // fitRun is the flags of one run of lgm fit.
