@@ -36,14 +36,14 @@ type Options struct {
 
 	// Extension is the width of a band of coarse triangles around the boundary. A field's variance is too high
 	// within about half its range of the mesh's rim, and the band keeps that away from the data. It also fills
-	// the holes and bays. By default it is 0.3 of the extent.
+	// the holes and bays. By default it is 0.6 of the extent.
 	Extension float64
 
 	// NoExtension makes the mesh end at the boundary, and leaves the holes open, so that the field does not reach
 	// across them.
 	NoExtension bool
 
-	// OuterEdge is the longest edge in the extension. By default it is half of Extension, or MaxEdge if that is more.
+	// OuterEdge is the longest edge in the extension. By default it is a third of Extension, or MaxEdge if that is more.
 	OuterEdge float64
 
 	// MinAngle is the smallest angle of a triangle in degrees, at most 30 and by default 25. It is not kept within
@@ -115,8 +115,8 @@ func (o Options) check() error {
 func (o Options) withDefaults(extent float64) Options {
 	o.MaxEdge = min(cmp.Or(o.MaxEdge, extent/25), 4*extent)
 	o.Cutoff = min(cmp.Or(o.Cutoff, min(max(extent/100, o.MaxEdge/4), o.MaxEdge)), extent/2)
-	o.Extension = cmp.Or(o.Extension, 0.3*extent)
-	o.OuterEdge = cmp.Or(o.OuterEdge, max(o.Extension/2, o.MaxEdge))
+	o.Extension = cmp.Or(o.Extension, 0.6*extent)
+	o.OuterEdge = cmp.Or(o.OuterEdge, max(o.Extension/3, o.MaxEdge))
 	o.MinAngle = cmp.Or(o.MinAngle, 25)
 	o.MaxNodes = cmp.Or(o.MaxNodes, MaxNodes)
 	return o

@@ -11,7 +11,7 @@ import (
 )
 
 // Weights returns wᵢ = ∫ψᵢ over the region, so that Σ wᵢ f(nodeᵢ) is the integral of a field f. They sum to the
-// region's area, and are the integration weights of a point pattern that was observed there (Simpson et al., 2016).
+// region's area. lgm.PatternRows builds a point pattern's integral on them.
 // The mesh must cover the region, but need not follow its boundary.
 func (m *Mesh) Weights(ctx context.Context, region Region) ([]float64, error) {
 	rings, err := region.union(ctx)

@@ -30,7 +30,7 @@ func (e *reportFlag) after(ctx context.Context, r *fitRun, f *fitted) (section, 
 	}
 	fit := report.Fit{
 		Posterior: f.posterior, Model: f.design.Model, Notes: f.design.Warnings,
-		Formula: r.spec.Formula + ", " + r.spec.Family,
+		Title: "Fit of " + f.design.Response, Formula: r.spec.Formula, Response: f.design.Response, Maps: f.design.Maps,
 	}
 	var page bytes.Buffer
 	if err := fit.WriteHTML(ctx, &page); err != nil {

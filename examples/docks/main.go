@@ -56,7 +56,7 @@ func run(ctx context.Context, w io.Writer, out string) error {
 		return err
 	}
 	window := london.Region()
-	m, err := mesh.Build(ctx, nil, mesh.Options{Boundary: window, Extension: 15})
+	m, err := mesh.Build(ctx, nil, mesh.Options{Boundary: window})
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,7 @@ func run(ctx context.Context, w io.Writer, out string) error {
 	if err != nil {
 		return err
 	}
-	figure.Title, figure.Width, figure.Height = "The price of the median house in Baltimore, 1978", 720, 600
+	figure.Title, figure.Width, figure.Height = "The price of the median house in Baltimore, 1978", 720, 520
 	titles := []string{"mean", "standard deviation", "probability above 50"}
 	for k, values := range [][]float64{mean, sd, dear} {
 		figure.Plots = append(figure.Plots, report.Plot{Title: titles[k], Layers: []report.Layer{report.Cells{X: east, Y: north, Values: values}}})

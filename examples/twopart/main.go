@@ -61,7 +61,7 @@ func simulate(n int) (s survey) {
 func run(ctx context.Context, w io.Writer, out string) error {
 	s := simulate(600)
 	sea := mesh.Region{mesh.Box{Max: mesh.Point{X: 100, Y: 70}}.Polygon()}
-	m, err := mesh.Build(ctx, nil, mesh.Options{Boundary: sea, MaxEdge: 7, Extension: 60})
+	m, err := mesh.Build(ctx, nil, mesh.Options{Boundary: sea, MaxEdge: 7})
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestRun(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a whole fit")
+	}
+	var out strings.Builder
+	if err := run(t.Context(), &out, t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+	_, rest, _ := strings.Cut(out.String(), "change.sd ")
+	var got float64
+	if _, err := fmt.Sscanf(rest, "%f", &got); err != nil || got < 0.1 || got > 0.25 {
+		t.Errorf("the interaction's deviation is %v, and should be from 0.1 to 0.25, in\n%s", got, &out)
+	}
+}
