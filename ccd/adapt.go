@@ -49,41 +49,49 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 	}
 	options.MaxPoints = min(options.MaxPoints, options.MaxDesign)
 	most := maxEquations / (d + 1)
-	regions, errors, wary := make([]*region, len(modes)), make([]float64, len(modes)), make([]bool, len(modes))
-	used := 0
+	regions := make([]*region, len(modes))
 	for k, mode := range modes {
 		r := newRegion(mode, shareOf(modes, k), sampleSize(d))
 		if err := r.refine(ctx, density, star(d, max(2, math.Sqrt(float64(d))))); err != nil {
 			return nil, err
 		}
-		regions[k], errors[k], used = r, 1, used+len(r.points)
-		wary[k] = options.Thorough || r.change > 0.1
+		regions[k], r.err, r.wary = r, 1, options.Thorough || r.change > 0.1
 	}
 	for {
-		weighted := masses(regions)
-		floats.Mul(weighted, errors)
-		k := floats.MaxIdx(weighted)
-		r := regions[k]
+		errors, used := masses(regions), 0
+		for k, r := range regions {
+			errors[k], used = errors[k]*r.err, used+len(r.points)+r.searched
+		}
+		r := regions[floats.MaxIdx(errors)]
 		count := max(2*d, 3, len(r.points)/3)
-		if left := min(options.MaxPoints-used, most-len(r.points)); floats.Sum(weighted) <= options.Tolerance || left < count || r.hopeless(options.Tolerance, most) {
-			return newIntegral(regions, floats.Sum(weighted)), nil
+		if left := min(options.MaxPoints-used, most-len(r.points)); floats.Sum(errors) <= options.Tolerance || left < count || r.hopeless(options.Tolerance, most) {
+			return newIntegral(regions, floats.Sum(errors)), nil
 		}
-		var places [][]float64
-		if wary[k] {
-			places = r.unseenTails()
-		}
-		places = r.choose(places, count)
-		previous := r.change
-		if err := r.refine(ctx, density, places); err != nil {
+		if err := r.round(ctx, density, count, options); err != nil {
 			return nil, err
 		}
-		if errors[k], used = remaining*r.change, used+len(places); wary[k] {
-			// One round can agree by luck, and none can speak for a tail that it did not visit.
-			if errors[k] = remaining * max(r.change, previous/3); r.unseenTails() != nil || options.Thorough && len(r.points) < 14*d {
-				errors[k] = max(errors[k], 1.01*options.Tolerance)
-			}
+	}
+}
+
+// round adds at least count points, and renews the region's error.
+func (r *region) round(ctx context.Context, density Density, count int, options Adaptation) error {
+	before, previous := len(r.points), r.change
+	if r.wary {
+		if err := r.visitTails(ctx, density); err != nil {
+			return err
 		}
 	}
+	if err := r.refine(ctx, density, r.choose(count-(len(r.points)-before))); err != nil {
+		return err
+	}
+	if r.err = remaining * r.change; r.wary {
+		// One round can agree by luck, and none can speak for a tail that it did not visit.
+		r.err = max(r.err, remaining*previous/3) + r.strayMass()
+		if r.openTails() != nil || options.Thorough && len(r.points) < 14*r.sample.Dim {
+			r.err = max(r.err, 2*options.Tolerance)
+		}
+	}
+	return nil
 }
 
 // remaining is the error that a round leaves, as a share of the change that it made.
@@ -148,31 +156,9 @@ func (r *region) refine(ctx context.Context, density Density, places [][]float64
 	return err
 }
 
-// unseenTails returns a place far out in each tail of each coordinate that has no point yet.
-func (r *region) unseenTails() (places [][]float64) {
-	const seen, far = 2.7, 3.5 // normal scores
-	d := r.sample.Dim
-	for k := range d {
-		axis := r.chart.root.RawRowView(k)
-		for _, side := range []float64{1, -1} {
-			direction := floats.ScaleTo(make([]float64, d), side/floats.Norm(axis, 2), axis)
-			// A point far to the side says little of the tail's height.
-			sees := func(z []float64) bool {
-				along := floats.Dot(z, direction)
-				return along > seen && along < 2*far && squaredNorm(z)-along*along < 2+float64(d)
-			}
-			if !slices.ContainsFunc(r.places, sees) && !slices.ContainsFunc(places, sees) {
-				floats.Scale(far, direction)
-				places = append(places, direction)
-			}
-		}
-	}
-	return places
-}
-
-// choose adds, until there are count, the places in the sample where the interpolant probably errs most, judging by density and
+// choose returns count places in the sample where the interpolant probably errs most, judging by density and
 // by distance from the points.
-func (r *region) choose(places [][]float64, count int) [][]float64 {
+func (r *region) choose(count int) (places [][]float64) {
 	candidates := min(len(r.logDensity), 2048)
 	gaps, appeal := slices.Repeat([]float64{math.Inf(1)}, candidates), make([]float64, candidates)
 	top := floats.Max(r.logDensity)
@@ -188,7 +174,7 @@ func (r *region) choose(places [][]float64, count int) [][]float64 {
 		return best
 	}
 	best := 0
-	for _, place := range slices.Concat(r.places, places) {
+	for _, place := range r.places {
 		best = approach(place)
 	}
 	for len(places) < count {

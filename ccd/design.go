@@ -63,13 +63,10 @@ func (r *region) addGrid(ctx context.Context, density Density) error {
 	}
 	for done := 0; done < len(cells) && len(cells) < mostPoints; {
 		var places [][]float64
-		r.places = r.places[:0]
-		for i, p := range r.points {
+		for i := done; i < len(r.points); i++ {
+			p := r.points[i]
 			z, gradient := make([]float64, d), append([]float64(nil), p.Gradient...)
 			r.chart.locate(p.X, z, gradient)
-			if r.places = append(r.places, z); i < done {
-				continue
-			}
 			for _, move := range neighbours {
 				cell := [2]int{cells[i][0] + move[0], cells[i][1] + move[1]}
 				shift := []float64{step * float64(move[0]), step * float64(move[1])}[:d]

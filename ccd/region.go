@@ -29,7 +29,11 @@ type region struct {
 	logDensity  []float64 // of z there, with the share
 	corrections []float64
 	logMass     float64
-	change      float64 // that the last points made
+
+	change, err float64 // that the last points made, and the error that they leave
+	wary        bool    // its tails are to be followed
+	tails       []tail
+	searched    int // evaluations beside those of the points
 }
 
 func newRegion(mode *Mode, share func(x []float64) float64, sampleSize int) *region {
@@ -81,7 +85,7 @@ func (r *region) fit(ctx context.Context) error {
 		at.value = trend - fall
 		floats.Scale(slope, at.gradient)
 		floats.AddScaled(at.gradient, trendSlope, at.z)
-		at.noise = 0.003 * math.Exp(max(fall-float64(d)/2, 0)/2) // loose where the density is low
+		at.noise = 0.003 * math.Exp(min(max(fall-float64(d)/2, 0)/2, 6)) // loose where the density is low
 	}
 	length := 2.5 * math.Sqrt(float64(d))
 	var err error
@@ -183,6 +187,7 @@ func (r *region) add(ctx context.Context, density Density, places [][]float64) e
 		}
 		r.points = append(r.points, p)
 	}
+	r.places = append(r.places, places...)
 	return density.Evaluate(ctx, r.points[len(known):]...)
 }
 

@@ -55,24 +55,3 @@ func nested(d int, rng *rand.Rand) (m strata) {
 	}
 	return m
 }
-
-// metropolis returns each coordinate's sorted draws from a long chain that moves one at a time.
-func (m strata) metropolis(start []float64, sweeps int, rng *rand.Rand) [][]float64 {
-	x, gradient, draws := slices.Clone(start), make([]float64, len(start)), make([][]float64, len(start))
-	height := m.logDensity(x, gradient)
-	for range sweeps {
-		for k, old := range x {
-			x[k] += rng.NormFloat64() * math.Exp(1-4.5*rng.Float64())
-			if next := m.logDensity(x, gradient); next > height-rng.ExpFloat64() {
-				height = next
-			} else {
-				x[k] = old
-			}
-			draws[k] = append(draws[k], x[k])
-		}
-	}
-	for _, column := range draws {
-		slices.Sort(column)
-	}
-	return draws
-}

@@ -41,10 +41,10 @@ type member struct {
 	root   complex128 // a root of unity times the root of the weight
 }
 
-// NewPairs plans the correction, after Propagate. Effort, 1 or more, multiplies the number of solves.
-func (e *Evaluator) NewPairs(ctx context.Context, effort int) (*Pairs, error) {
+// NewPairs plans the correction, after Propagate.
+func (e *Evaluator) NewPairs(ctx context.Context) (*Pairs, error) {
 	const probes = 16
-	p := &Pairs{every: len(e.eta) <= 4*probes*effort}
+	p := &Pairs{every: len(e.eta) <= 4*probes}
 	if p.every {
 		var err error
 		p.Value, err = e.CorrectPairs(ctx, p, nil)
@@ -54,7 +54,7 @@ func (e *Evaluator) NewPairs(ctx context.Context, effort int) (*Pairs, error) {
 	perProbe := max(1, floats.Dot(e.curvature, e.variance)/4)
 	rng := rand.New(rand.NewPCG(3, 4))
 	for _, power := range []int{3, 4} {
-		sample := drawPairSample(e.hermite(power), power, probes*effort/(power-2), perProbe, rng)
+		sample := drawPairSample(e.hermite(power), power, probes/(power-2), perProbe, rng)
 		parts, err := e.probe(ctx, sample)
 		if err != nil {
 			return nil, err

@@ -13,19 +13,32 @@ import (
 // String returns the model, the way it was fitted, a table of the coefficients and hyperparameters with their priors,
 // and the warnings.
 func (p *Posterior) String() string {
+	text, err := p.Table(context.Background(), []float64{0.025, 0.5, 0.975})
+	if err != nil {
+		return err.Error()
+	}
+	return text
+}
+
+// Table is like String, with the quantiles at the given probabilities.
+func (p *Posterior) Table(ctx context.Context, probabilities []float64) (string, error) {
+	// Two more quantiles tell how many decimals are worth showing.
+	rows, err := p.summary(ctx, append([]float64{0.025, 0.975}, probabilities...), p.system.Coefficients())
+	if err != nil {
+		return "", err
+	}
 	var b strings.Builder
 	p.writeModel(&b)
 	p.writeAccount(&b)
-	rows, err := p.summary(context.Background(), []float64{0.025, 0.5, 0.975}, p.system.Coefficients())
-	if err != nil {
-		return b.String() + err.Error()
+	head := []string{"", "mean", "sd"}
+	for _, probability := range probabilities {
+		head = append(head, fmt.Sprintf("%.6g%%", 100*probability))
 	}
-	sampled := p.result.Chains != nil
-	cells := [][]string{{"", "mean", "sd", "2.5%", "50%", "97.5%", "ESS", "R-hat", "prior"}}
+	cells := [][]string{append(head, "ESS", "R-hat", "prior")}
 	add := func(row Row, prior string) {
-		digits := decimals(row.Quantiles[2] - row.Quantiles[0])
+		digits := decimals(row.Quantiles[1] - row.Quantiles[0])
 		line := []string{printable(row.Name)}
-		for _, x := range append([]float64{row.Mean, row.StdDev}, row.Quantiles...) {
+		for _, x := range append([]float64{row.Mean, row.StdDev}, row.Quantiles[2:]...) {
 			line = append(line, formatNumber(x, digits))
 		}
 		cells = append(cells, append(line, formatNumber(row.ESSBulk, 0), formatNumber(row.RHat, 3), prior))
@@ -41,9 +54,9 @@ func (p *Posterior) String() string {
 			add(rows[k], "derived")
 		}
 	}
-	if !sampled {
+	if p.result.Chains == nil {
 		for k, line := range cells {
-			cells[k] = append(line[:6], line[8])
+			cells[k] = append(line[:len(head)], line[len(head)+2])
 		}
 	}
 	b.WriteByte('\n')
@@ -54,7 +67,7 @@ func (p *Posterior) String() string {
 		}
 		b.WriteString(printable(warning.String()) + "\n")
 	}
-	return b.String()
+	return b.String(), nil
 }
 
 func (p *Posterior) writeModel(b *strings.Builder) {

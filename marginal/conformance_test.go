@@ -73,6 +73,7 @@ func TestAgainstKnownDistributions(t *testing.T) {
 		tolerance float64
 	}{
 		{"normal", single, normal, 1e-7},
+		{"blend", must(NewBlend([]Marginal{single, splineOf(normal.LogProb, 0.1, 2.1, 4)}, []float64{1, 2})), normal, 1e-7},
 		{"coarse spline", splineOf(normal.LogProb, 0.1, 2.1, 4), normal, 1e-7},
 		{"exp of a normal", Transform(single, expMap), logNormal, 1e-6},
 		{"exp of a foreign type", Transform(opaque{single}, expMap), logNormal, 1e-6},

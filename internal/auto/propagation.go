@@ -45,7 +45,7 @@ func (f *fit) byPropagation(ctx context.Context) (*engine.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	pairs, err := f.Evaluator(0).NewPairs(ctx, 1)
+	pairs, err := f.Evaluator(0).NewPairs(ctx)
 	if err != nil {
 		return nil, err
 	}
