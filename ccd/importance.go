@@ -170,11 +170,12 @@ func (in *Integral) addDesign(ctx context.Context, density Density, p *populatio
 		return err
 	}
 	white, places := in.Sample.whiten(in.Points)
-	correction, err := fitCorrection(ctx, in.Points, places, math.Sqrt(float64(white.Dim)))
-	if err != nil {
+	correction := fitPlane(in.Points)
+	if err := correction.fitRest(ctx, in.Points, places); err != nil {
 		return err
 	}
-	in.corrections = white.values(correction.at)
+	in.corrections = white.values(correction.restAt)
+	floats.Add(in.corrections, in.Sample.values(correction.plane))
 	for i, weight := range in.Sample.Weight {
 		in.Sample.Weight[i] = math.Log(weight) + in.corrections[i]
 	}

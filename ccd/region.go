@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
@@ -19,9 +18,9 @@ type region struct {
 
 	chart      *chart
 	places     [][]float64 // of the points, in the chart
-	level      float64     // the log density of z is level - ½|z|² + residual + correction
+	level      float64     // the log density of z is about level - ½|z|² + residual, which includes the correction's plane
 	residual   *interpolant
-	correction *correction // nil for none
+	correction correction
 
 	z           []float64 // the sample in the chart
 	sample      Sample
@@ -60,6 +59,13 @@ func (r *region) setChart(c *chart) {
 	}
 }
 
+// inChartAt returns a point's log density in the chart, with the correction's plane. It sets the place, and the gradient
+// unless that is nil.
+func (r *region) inChartAt(p *Point, z, gradient []float64) float64 {
+	logDensity := r.correction.tilt(p, gradient)
+	return logDensity + r.chart.locate(p.X, z, gradient)
+}
+
 // maxEquations bounds the values and derivatives that are interpolated.
 const maxEquations = 3000
 
@@ -67,10 +73,10 @@ const maxEquations = 3000
 func (r *region) fit(ctx context.Context) error {
 	d := r.sample.Dim
 	var data []datum
-	r.places, r.level = r.places[:0], math.Inf(-1)
+	r.places, r.level, r.correction = r.places[:0], math.Inf(-1), fitPlane(r.points)
 	for _, p := range r.points {
-		at := datum{z: make([]float64, d), gradient: append([]float64(nil), p.Gradient...)}
-		at.value = p.LogDensity + r.chart.locate(p.X, at.z, at.gradient)
+		at := datum{z: make([]float64, d), gradient: make([]float64, d)}
+		at.value = r.inChartAt(p, at.z, at.gradient)
 		if r.places = append(r.places, at.z); !p.failed() && (len(data)+1)*(d+1) <= maxEquations {
 			data, r.level = append(data, at), max(r.level, at.value)
 		}
@@ -92,7 +98,7 @@ func (r *region) fit(ctx context.Context) error {
 	if r.residual, err = fitInterpolant(ctx, data, length); err != nil {
 		return err
 	}
-	if r.correction, err = fitCorrection(ctx, r.points, r.places, length); err != nil {
+	if err := r.correction.fitRest(ctx, r.points, r.places); err != nil {
 		return err
 	}
 	return r.weigh(ctx)
@@ -111,15 +117,16 @@ func (r *region) flatten(fall float64) (flat, slope float64) {
 	return deep + softness*math.Asinh((fall-deep)/softness), 1 / math.Hypot(1, (fall-deep)/softness)
 }
 
-// at returns the interpolated log density of z without its share and correction, and the correction.
-func (r *region) at(z []float64) (logDensity, correction float64) {
+// at returns the interpolated log density of z without its share, and the part of it that is the correction's rest.
+func (r *region) at(z []float64) (logDensity, rest float64) {
 	trend, _ := r.flatten(squaredNorm(z) / 2)
 	fall := trend - r.residual.at(z)
 	if deep := deepFall + float64(len(z)); fall > deep {
 		fall = deep + softness*math.Sinh(min((fall-deep)/softness, 10))
 	}
 	// The interpolant may promise more than any point has shown, but not without bound.
-	return r.level - max(fall, -3), r.correction.at(z)
+	rest = r.correction.restAt(z)
+	return r.level - max(fall, -3) + rest, rest
 }
 
 func (r *region) weigh(ctx context.Context) error {
@@ -131,7 +138,8 @@ func (r *region) weigh(ctx context.Context) error {
 		}
 		z := r.zAt(i)
 		r.logDensity[i], r.corrections[i] = r.at(z)
-		r.logDensity[i] += r.logShare[i] + r.corrections[i]
+		r.logDensity[i] += r.logShare[i]
+		r.corrections[i] += r.correction.plane(r.sample.At(i))
 		weights[i] = r.logDensity[i] + squaredNorm(z)/(2*variance)
 	}
 	r.logMass = normalize(weights) + d/2*math.Log(2*math.Pi*variance) - math.Log(float64(len(weights)))
@@ -189,55 +197,4 @@ func (r *region) add(ctx context.Context, density Density, places [][]float64) e
 	}
 	r.places = append(r.places, places...)
 	return density.Evaluate(ctx, r.points[len(known):]...)
-}
-
-// correction interpolates the points' corrections, as a plane and what is left of it.
-type correction struct {
-	plane []float64 // the constant, and the slopes
-	rest  *interpolant
-}
-
-func fitCorrection(ctx context.Context, points []*Point, places [][]float64, length float64) (*correction, error) {
-	var data []datum
-	for i, p := range points {
-		if !p.failed() && !math.IsNaN(p.Correction) {
-			data = append(data, datum{z: places[i], value: p.Correction, noise: 0.01})
-		}
-	}
-	if data == nil {
-		return nil, nil
-	}
-	d := len(places[0])
-	gram, moments := mat.NewSymDense(d+1, nil), mat.NewVecDense(d+1, nil)
-	for k := range d {
-		gram.SetSym(k+1, k+1, 1e-6)
-	}
-	for _, at := range data {
-		row := mat.NewVecDense(d+1, append([]float64{1}, at.z...))
-		gram.SymRankOne(gram, 1, row)
-		moments.AddScaledVec(moments, at.value, row)
-	}
-	c := &correction{plane: make([]float64, d+1)}
-	solveDefinite(c.plane, gram, moments)
-	for i := range data {
-		data[i].value -= c.plane[0] + floats.Dot(c.plane[1:], data[i].z)
-	}
-	var err error
-	c.rest, err = fitInterpolant(ctx, data, length)
-	return c, err
-}
-
-func (c *correction) at(z []float64) float64 {
-	if c == nil {
-		return 0
-	}
-	return c.plane[0] + floats.Dot(c.plane[1:], z) + c.rest.at(z)
-}
-
-// solveDefinite sets x to a⁻¹b, or leaves it if a is not positive definite.
-func solveDefinite(x []float64, a *mat.SymDense, b *mat.VecDense) {
-	var factor mat.Cholesky
-	if factor.Factorize(a) {
-		_ = factor.SolveVecTo(mat.NewVecDense(len(x), x), b) // the error only tells of a large condition number
-	}
 }

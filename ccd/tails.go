@@ -32,7 +32,7 @@ func (r *region) score(t tail) float64 {
 // fall returns how far a point lies below the region's top, as a log density in the chart, and its place there.
 func (r *region) fall(p *Point) (float64, []float64) {
 	z := make([]float64, len(p.X))
-	fall := r.level - p.LogDensity - r.chart.locate(p.X, z, nil)
+	fall := r.level - r.inChartAt(p, z, nil)
 	if r.share != nil {
 		fall -= r.share(p.X)
 	}
@@ -104,8 +104,7 @@ func (r *region) climbAcross(ctx context.Context, density Density, from *Point, 
 		return nil, nil
 	}
 	inChart := func(p, out *Point) {
-		copy(out.Gradient, p.Gradient)
-		out.LogDensity = p.LogDensity + r.chart.locate(p.X, out.X, out.Gradient)
+		out.LogDensity = r.inChartAt(p, out.X, out.Gradient)
 		floats.AddScaled(out.Gradient, -floats.Dot(out.Gradient, direction), direction)
 	}
 	start := NewPoint(direction)

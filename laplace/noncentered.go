@@ -2,13 +2,17 @@ package laplace
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
 
-// Anchor is a quadratic approximation of each row's log-likelihood, taken at one point and kept for all others.
+// Anchor is a quadratic approximation of each row's log-likelihood, taken at one point and kept for those around it.
 type Anchor struct {
+	// Stiffness grows with what the approximation misses. A Hamiltonian step size should go as its inverse.
+	Stiffness float64
+
 	x, eta, slope, curvature []float64
 	// The likelihood's own derivatives at eta, by whose change the approximation follows its hyperparameters.
 	ownSlope, ownCurvature []float64
@@ -19,7 +23,14 @@ func (e *Evaluator) NewAnchor() *Anchor {
 	a := &Anchor{x: slices.Clone(e.x), eta: slices.Clone(e.eta), slope: slices.Clone(e.slope), curvature: slices.Clone(e.curvature)}
 	for i, curvature := range a.curvature {
 		a.curvature[i] = max(curvature, 0) // so that H is definite at every point
+		// The variance of a trajectory's energy error is about this sum times the step size to the fourth.
+		variance := e.variance[i]
+		a.Stiffness += e.third[i] * e.third[i] * variance * variance * variance
+		if e.sited {
+			a.Stiffness += e.sites.hermite4[i] * e.sites.hermite4[i]
+		}
 	}
+	a.Stiffness = math.Pow(0.01+a.Stiffness, 0.25)
 	if len(e.system.Likelihood.Hypers) > 0 {
 		allocate(len(a.eta), &a.ownSlope, &a.ownCurvature)
 		e.likelihood.Eval(0, a.eta, batch(e.rowScratch, a.ownSlope, a.ownCurvature, nil))
@@ -35,13 +46,12 @@ func (e *Evaluator) NewAnchor() *Anchor {
 // An anchor makes the map a plain function of θ, which costs one factorisation. It serves one goroutine.
 type Noncentered struct {
 	e       *Evaluator
-	anchor  *Anchor
 	colored []float64
 }
 
 // NewNoncentered returns a Noncentered that works in the Evaluator's room.
-func (e *Evaluator) NewNoncentered(anchor *Anchor) *Noncentered {
-	return &Noncentered{e: e, anchor: anchor, colored: make([]float64, e.system.Shape.NoiseSize())}
+func (e *Evaluator) NewNoncentered() *Noncentered {
+	return &Noncentered{e: e, colored: make([]float64, e.system.Shape.NoiseSize())}
 }
 
 // Dim returns the length of z.
@@ -51,8 +61,9 @@ func (n *Noncentered) Dim() int { return len(n.colored) }
 func (n *Noncentered) Spent() int64 { return n.e.Spent() }
 
 // Set moves to a point of the hyperparameters, and returns the part of the log density that depends on them alone.
-func (n *Noncentered) Set(ctx context.Context, free []float64) (float64, error) {
-	e, a := n.e, n.anchor
+// The anchor may be any that is a function of the point.
+func (n *Noncentered) Set(ctx context.Context, free []float64, a *Anchor) (float64, error) {
+	e := n.e
 	if err := e.rememberGram(ctx); err != nil {
 		return 0, err
 	}

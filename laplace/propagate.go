@@ -2,6 +2,7 @@ package laplace
 
 import (
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -98,3 +99,7 @@ func (e *Evaluator) sweep(ctx context.Context) (float64, error) {
 	logLikelihood, err := e.overRows(ctx, (*Evaluator).tiltPass)
 	return logLikelihood + e.prior.Score(e.x, e.priorScore), err
 }
+
+// Kurtosis returns the largest excess kurtosis, of either sign, of a row's predictor under its own likelihood, after Propagate.
+// It is what three moments cannot show.
+func (e *Evaluator) Kurtosis() float64 { return floats.Norm(e.sites.hermite4, math.Inf(1)) }

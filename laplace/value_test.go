@@ -134,8 +134,8 @@ func TestNoncenteredGradient(t *testing.T) {
 	e := evaluator(t, build(t, `count ~ x + rw2(t) + besag(g, graph="map")`, "negbinomial"))
 	at := make([]float64, e.Dim())
 	must(e.Propagate(t.Context(), at, make([]float64, e.Dim())))
-	n := e.NewNoncentered(e.NewAnchor())
+	anchor, n := e.NewAnchor(), e.NewNoncentered()
 	floats.AddConst(-0.5, at)
-	must(n.Set(t.Context(), at))
+	must(n.Set(t.Context(), at, anchor))
 	checkGradient(t, "Remainder", n.Remainder, n.Dim(), 1e-6)
 }

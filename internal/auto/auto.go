@@ -69,7 +69,7 @@ func (f *fit) enough(r *engine.Result) bool {
 
 // Exact runs the exact sampler, guided by a rough fit.
 func Exact(ctx context.Context, job *engine.Job, sampling engine.Sampling) (*engine.Result, error) {
-	f := &fit{Job: job, Options: Options{Tolerance: 0.1, Budget: 2e10}}
+	f := &fit{Job: job, Options: Options{Tolerance: 0.05, Budget: 2e10}}
 	rough, err := f.approximate(ctx)
 	if err != nil {
 		return nil, err
@@ -81,7 +81,11 @@ func Exact(ctx context.Context, job *engine.Job, sampling engine.Sampling) (*eng
 			rough = finer
 		}
 	}
-	r, err := exact.New(job, f.guide, sampling.TargetAccept).Run(ctx, sampling)
+	sampler, err := exact.New(ctx, job, f.guide, sampling.TargetAccept)
+	if err != nil {
+		return nil, err
+	}
+	r, err := sampler.Run(ctx, sampling)
 	if err != nil {
 		return nil, err
 	}
@@ -164,6 +168,9 @@ func (f *fit) integrate(ctx context.Context, name string, approximate engine.App
 	f.Collect(r, integral)
 	if len(modes[0].X) == f.System.Hypers.Dim() {
 		f.guide.Integral = integral
+	}
+	if r.Components[0].State != nil {
+		f.guide.Components = r.Components
 	}
 	r.Method, r.Error, r.EvidenceError = name+", "+method, integral.Error, 2*integral.Error
 	return r, nil

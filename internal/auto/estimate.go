@@ -55,8 +55,14 @@ func (f *fit) addPropagationError(r *engine.Result, pairs *laplace.Pairs) {
 		effect, _ = r.Integral.CorrectionEffect()
 	}
 	noise := min(pairs.StdErr/max(shift, 1e-300), 1)
+	// An excess kurtosis of one moves a distribution function by 0.023.
+	peaked := 0.0
+	for _, c := range r.Components {
+		peaked += c.Weight * 0.023 * c.Kurtosis / latentLeeway
+	}
+	Debug("peaked %.4f", peaked)
 	Debug("int %.4f effect %.4f ratio %.3f noise %.3f shape %.4f pairs %.4f±%.4f", r.Error, effect, ratio, noise, f.shapeError(typical), pairs.Value, pairs.StdErr)
-	r.Error = math.Hypot(r.Error, max(effect*math.Hypot(ratio, noise), f.shapeError(typical)))
+	r.Error = math.Hypot(r.Error, max(effect*math.Hypot(ratio, noise), f.shapeError(typical), peaked))
 	r.EvidenceError += math.Hypot(ratio*shift, pairs.StdErr)
 }
 

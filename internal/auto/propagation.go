@@ -21,7 +21,7 @@ func propagation(pairs *laplace.Pairs) engine.Approximation {
 		if out.Keep(e, p); p.Index == 0 {
 			return nil
 		}
-		out.Moments = e.Marginals()
+		out.Moments, out.Kurtosis = e.Marginals(), e.Kurtosis()
 		if pairs.Complete() || p.Index <= 2*len(p.X)+1 || p.Index%4 == 0 && p.Index > 8*len(p.X) {
 			p.Correction, err = e.CorrectPairs(ctx, pairs, &out.Moments)
 		}

@@ -22,7 +22,10 @@ func (f *fit) bySampling(ctx context.Context, best *engine.Result) (*engine.Resu
 		f.say("left out exact sampling, which cannot do better within the budget")
 		return nil, nil
 	}
-	sampler := exact.New(f.Job, f.guide, 0)
+	sampler, err := exact.New(ctx, f.Job, f.guide, 0)
+	if err != nil {
+		return nil, err
+	}
 	var r *engine.Result
 	for transitions := sampling.Warmup + sampling.Draws; ; transitions = sampling.Draws {
 		before := f.Work()

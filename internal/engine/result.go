@@ -41,6 +41,7 @@ type Component struct {
 	Free   []float64
 	Weight float64
 	laplace.Moments
+	Kurtosis float64 // of laplace.Evaluator, after expectation propagation
 	// State lets an Evaluator return to the point. It is nil where the coefficients were integrated with the hyperparameters.
 	State *laplace.State
 }

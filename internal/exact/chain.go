@@ -17,6 +17,7 @@ import (
 type position struct {
 	*laplace.Noncentered
 	free      []float64
+	anchor    *laplace.Anchor
 	base      float64 // what Set returned
 	remainder float64 // at the chain's z
 }
@@ -43,11 +44,11 @@ func (s *Sampler) newChain(ctx context.Context, setup mcmc.Setup) (*chain, error
 	sys := s.job.System
 	c := &chain{Sampler: s, rng: setup.Rand, warmup: setup.Warmup, sweeps: 1, draw: make([]float64, sys.Hypers.Dim()+sys.Coefficients())}
 	for _, at := range []**position{&c.here, &c.there} {
-		*at = &position{Noncentered: laplace.New(sys).NewNoncentered(s.anchor), free: make([]float64, sys.Hypers.Dim())}
+		*at = &position{Noncentered: laplace.New(sys).NewNoncentered(), free: make([]float64, sys.Hypers.Dim())}
 	}
 	c.z = make([]float64, c.here.Dim())
 	c.field = newFieldMove(len(c.z), s.targetAccept)
-	c.hypers = hyperMove{jumps: s.integral != nil, walks: 1, scale: hamiltonian.NewRobbinsMonro(2/math.Sqrt(float64(max(len(c.here.free), 1))), 0.3, 2)}
+	c.hypers = hyperMove{jumps: s.integral != nil, walks: 1, scale: hamiltonian.NewRobbinsMonro(4/math.Sqrt(float64(max(len(c.here.free), 1))), 0.3, 2)}
 	c.traces = make([][]float64, len(c.draw)+1)
 
 	// Starts are dispersed, and draw nearer to the mode while the density fails there.
@@ -58,18 +59,19 @@ func (s *Sampler) newChain(ctx context.Context, setup mcmc.Setup) (*chain, error
 		if s.modes != nil {
 			copy(c.here.free, engine.Scatter(s.modes[setup.Chain%len(s.modes)], spread, c.rng))
 		}
-		err := c.here.evaluate(ctx, c.z)
+		err := c.evaluate(ctx, c.here)
 		if err == nil || engine.Fatal(ctx, err) || spread < 1e-3 {
 			return c, err
 		}
 	}
 }
 
-func (p *position) evaluate(ctx context.Context, z []float64) (err error) {
-	if p.base, err = p.Set(ctx, p.free); err != nil {
+func (c *chain) evaluate(ctx context.Context, p *position) (err error) {
+	p.anchor = c.anchors.nearest(p.free)
+	if p.base, err = p.Set(ctx, p.free, p.anchor); err != nil {
 		return err
 	}
-	if p.remainder, err = p.Remainder(ctx, z, nil); err == nil && !(p.remainder > math.Inf(-1)) {
+	if p.remainder, err = p.Remainder(ctx, c.z, nil); err == nil && !(p.remainder > math.Inf(-1)) {
 		return errZeroDensity
 	}
 	return err
@@ -103,7 +105,7 @@ func (c *chain) tune() {
 		mostSweeps = 25
 	)
 	if c.steps == c.warmup/2 {
-		c.hypers.choose(len(c.here.free))
+		c.hypers.choose(len(c.here.free), c.anchors.stiffest())
 	}
 	if c.steps <= c.warmup/2 {
 		return

@@ -24,9 +24,11 @@ var errZeroDensity = fault.Convergence("the posterior density is zero where the 
 
 // Guide is what an approximate fit tells the sampler.
 type Guide struct {
-	Modes    []*ccd.Mode   // none if no hyperparameter is free
-	Integral *ccd.Integral // over the free hyperparameters; may be nil
-	Anchor   *laplace.Anchor
+	Modes    []*ccd.Mode     // none if no hyperparameter is free
+	Integral *ccd.Integral   // over the free hyperparameters; may be nil
+	Anchor   *laplace.Anchor // at the first mode
+	// Components, which may be none, are places for further anchors.
+	Components []engine.Component
 }
 
 // Sampler holds chains that can be run further.
@@ -34,7 +36,7 @@ type Sampler struct {
 	job          *engine.Job
 	modes        []*ccd.Mode
 	integral     *ccd.Integral
-	anchor       *laplace.Anchor
+	anchors      anchors
 	axes         *mat.Dense
 	targetAccept float64
 
@@ -44,12 +46,13 @@ type Sampler struct {
 }
 
 // New returns a sampler. A targetAccept of zero means the default.
-func New(job *engine.Job, guide Guide, targetAccept float64) *Sampler {
-	s := &Sampler{job: job, modes: guide.Modes, integral: guide.Integral, anchor: guide.Anchor, targetAccept: cmp.Or(targetAccept, 0.85)}
+func New(ctx context.Context, job *engine.Job, guide Guide, targetAccept float64) (_ *Sampler, err error) {
+	s := &Sampler{job: job, modes: guide.Modes, integral: guide.Integral, targetAccept: cmp.Or(targetAccept, 0.85)}
 	if guide.Modes != nil {
 		s.axes = guide.Modes[0].Axes()
 	}
-	return s
+	s.anchors, err = newAnchors(ctx, job, guide)
+	return s, err
 }
 
 // drawBytes is the memory past which only some draws of the latent field are kept.
@@ -68,7 +71,7 @@ func (s *Sampler) Run(ctx context.Context, sampling engine.Sampling) (*engine.Re
 		room = min(room, s.job.MemoryLimit-need)
 	}
 	thin := (sampling.Draws-1)/int(room/perDraw) + 1
-	s.draws = &engine.Draws{Center: s.anchor.Nodes(), Thin: thin}
+	s.draws = &engine.Draws{Center: s.anchors.all[0].Nodes(), Thin: thin}
 	if s.runs > 0 {
 		settings.Warmup = mcmc.NoWarmup
 	} else {

@@ -13,7 +13,7 @@ import (
 // remainder kicks: see Shahbaba, Lan, Johnson and Neal (2014), "Split Hamiltonian Monte Carlo", Statistics and
 // Computing 24. A quarter turn gives an independent draw of a Gaussian, so the length needs no search.
 type fieldMove struct {
-	stepSize              hamiltonian.RobbinsMonro
+	stepSize              hamiltonian.RobbinsMonro // times the anchor's stiffness
 	z, momentum, gradient []float64
 }
 
@@ -24,7 +24,7 @@ const (
 )
 
 func newFieldMove(dim int, targetAccept float64) fieldMove {
-	return fieldMove{hamiltonian.NewRobbinsMonro(0.3, targetAccept, 1), make([]float64, dim), make([]float64, dim), make([]float64, dim)}
+	return fieldMove{hamiltonian.NewRobbinsMonro(0.5, targetAccept, 3), make([]float64, dim), make([]float64, dim), make([]float64, dim)}
 }
 
 func (c *chain) moveField(ctx context.Context, tuning bool, t *mcmc.Transition) error {
@@ -38,7 +38,8 @@ func (c *chain) moveField(ctx context.Context, tuning bool, t *mcmc.Transition) 
 		return nil
 	}
 	// Now and then small steps get a chain past a place that is stiffer than most.
-	stepSize, turn := m.stepSize.Step(), quarterTurn*(0.85+0.3*c.rng.Float64())
+	natural := m.stepSize.Step() / c.here.anchor.Stiffness
+	stepSize, turn := natural, quarterTurn*(0.85+0.3*c.rng.Float64())
 	careful := c.rng.IntN(16) == 0
 	if careful {
 		stepSize = min(stepSize, quarterTurn) / 4
@@ -62,7 +63,7 @@ func (c *chain) moveField(ctx context.Context, tuning bool, t *mcmc.Transition) 
 		c.z, m.z, c.here.remainder, t.Energy = m.z, c.z, remainder, end
 	}
 	// A single kick is the least there can be, so the step has no use for growing further.
-	if tuning && !careful && (m.stepSize.Step() < 2*quarterTurn || t.Accept < c.targetAccept) {
+	if tuning && !careful && (natural < quarterTurn || t.Accept < c.targetAccept) {
 		m.stepSize.Update(t.Accept)
 	}
 	return nil

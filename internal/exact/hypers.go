@@ -19,11 +19,11 @@ type hyperMove struct {
 	noise           []float64
 }
 
-// choose keeps the walks only if jumps often fail.
-func (m *hyperMove) choose(dim int) {
+// choose keeps the walks only if jumps often fail, or would where the likelihood is far from Gaussian.
+func (m *hyperMove) choose(dim int, stiffest float64) {
 	rate := m.accepted / max(m.tried, 1)
 	switch {
-	case rate > 0.3:
+	case rate > 0.3 && stiffest < 2:
 		m.walks = 0
 	case rate < 0.1:
 		m.walks = 1 + dim/2
@@ -87,8 +87,9 @@ func (c *chain) proposeJump() (logRatio float64, moved bool) {
 
 func (c *chain) proposeWalk() {
 	copy(c.there.free, c.here.free)
+	scale := c.hypers.scale.Step() * math.Exp(-2*c.rng.Float64()) // no one scale suits a funnel
 	for k := range c.there.free {
-		step := c.hypers.scale.Step() * c.rng.NormFloat64()
+		step := scale * c.rng.NormFloat64()
 		for i := range c.there.free {
 			c.there.free[i] += step * c.axes.At(i, k)
 		}
@@ -98,7 +99,7 @@ func (c *chain) proposeWalk() {
 // decide accepts or refuses the hyperparameters that were proposed, and returns the chance that it had to accept.
 func (c *chain) decide(ctx context.Context, logRatio float64, t *mcmc.Transition) (float64, error) {
 	t.Evaluations++
-	if err := c.there.evaluate(ctx, c.z); engine.Fatal(ctx, err) {
+	if err := c.evaluate(ctx, c.there); engine.Fatal(ctx, err) {
 		return 0, err
 	} else if err != nil {
 		return 0, nil
