@@ -58,6 +58,13 @@ func (p *Prediction) Draws(ctx context.Context) (*Quantities, error) {
 	return p.Apply(ctx, numbered(p.Len()), func(rows, out []float64) { copy(out, rows) })
 }
 
+// WithDraws returns the same prediction with another number of draws, from 2 to MaxDraws.
+func (p *Prediction) WithDraws(count int) *Prediction {
+	other := *p
+	other.query.Draws = min(max(count, 2), MaxDraws)
+	return &other
+}
+
 // Totals returns the weighted sum of the rows of each group, in the order in which the groups first appear. Groups has a label
 // for each row, and nil makes one group called "total". Nil weights are 1.
 //

@@ -32,8 +32,11 @@ func (s Scale) String() string {
 	return [...]string{"response", "link", "observation"}[s]
 }
 
-// MaxDraws is the largest number of draws of a prediction.
-const MaxDraws = 10_000_000
+// The default and the largest number of draws of a prediction.
+const (
+	DefaultDraws = predict.DefaultDraws
+	MaxDraws     = 10_000_000
+)
 
 // PredictOptions say what is predicted. The zero value gives the mean response.
 type PredictOptions struct {
@@ -43,7 +46,7 @@ type PredictOptions struct {
 	Without []string
 	// WithoutOffset leaves out the offset, which turns an expected count into a rate or a relative risk.
 	WithoutOffset bool
-	// Draws is the number behind joint questions and new observations. The default is 4,000, or as many as a sampler left.
+	// Draws is the number behind joint questions and new observations. The default is DefaultDraws, or as many as a sampler left.
 	Draws int
 	// Seed fixes the draws.
 	Seed uint64

@@ -46,12 +46,13 @@ type extra interface {
 }
 
 func extras() []extra {
-	return []extra{&reportFlag{}, &geojsonFlag{}}
+	return []extra{&saveFlag{}, &fittedFlag{}, &reportFlag{}, &geojsonFlag{}}
 }
 
 // fitRun is the flags of one run of lgm fit.
 type fitRun struct {
 	spec   formula.Spec
+	source string // the data's file, if one is named
 	by     string // the column whose groups are fitted one by one, or empty
 	input  inputFlags
 	engine engineFlags
@@ -92,6 +93,9 @@ func newFitRun(flags *pflag.FlagSet) *fitRun {
 }
 
 func (r *fitRun) run(ctx context.Context, c console, args []string) error {
+	if len(args) > 0 {
+		r.source = args[0]
+	}
 	options, err := r.check()
 	if err != nil {
 		return err

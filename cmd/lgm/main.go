@@ -42,6 +42,7 @@ type action func(ctx context.Context, c console, args []string) error
 func commands() []command {
 	return []command{
 		fitCommand(),
+		predictCommand(),
 	}
 }
 

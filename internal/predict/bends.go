@@ -65,7 +65,7 @@ func appendSample(picks []pick, rows []int, sizes []float64, count int) []pick {
 		own[k] = sizes[i]
 		total += sizes[i]
 	}
-	for _, k := range apportion(own, count) {
+	for _, k := range apportion(own, count, 0.5) {
 		if len(picks) == first || picks[len(picks)-1].row != rows[k] {
 			picks = append(picks, pick{row: rows[k]})
 		}

@@ -64,7 +64,7 @@ func (f Fit) drawPoints(count int) ccd.Sample {
 	if r.Integral == nil {
 		return points
 	}
-	for _, i := range apportion(r.Integral.Sample.Weight, count) {
+	for _, i := range apportion(r.Integral.Sample.Weight, count, 0.5) {
 		at := r.Integral.Sample.At(i)
 		points.X = append(points.X, at[:dim]...)
 		for k := range width {

@@ -23,12 +23,13 @@ func stream(seed uint64, purpose, task int) *rand.PCG {
 	return rand.NewPCG(mixer.Uint64(), mixer.Uint64())
 }
 
-// apportion returns count places among the weights, ascending, each as often as its weight asks.
-func apportion(weights []float64, count int) []int {
+// apportion returns count places among the weights, ascending, each as often as its weight asks. They are evenly spread,
+// and the offset, from 0 to 1, shifts them all.
+func apportion(weights []float64, count int, offset float64) []int {
 	places, step := make([]int, count), floats.Sum(weights)/float64(count)
 	k, reached := 0, weights[0]
 	for i := range places {
-		for reached < (float64(i)+0.5)*step && k+1 < len(weights) {
+		for reached < (float64(i)+offset)*step && k+1 < len(weights) {
 			k++
 			reached += weights[k]
 		}

@@ -161,7 +161,7 @@ func (s *simulation) summarize(quantiles []float64) (mean, sd float64) {
 func (r *reader) simulate() (law, error) {
 	s := &r.simulation
 	if s.draws == nil {
-		s.sampled, s.sources = sampled{make([]float64, r.Count()), r.probabilities}, r.Field.sources(r.Count())
+		s.sampled, s.sources = sampled{make([]float64, r.Count()), r.probabilities}, r.sources()
 		for i := range s.draws {
 			_, u := math.Modf(0.5 + float64(i)*math.Phi)
 			s.normals = append(s.normals, special.NormalQuantile(u))

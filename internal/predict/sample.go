@@ -31,18 +31,18 @@ type run struct {
 	component *Component
 }
 
-// sources returns the component of each of count draws, which is 0 where there are none.
-func (f *Field) sources(count int) []int {
-	weights := make([]float64, max(len(f.Components), 1))
-	for k, c := range f.Components {
+// sources returns the component of each draw, which is 0 where there are none.
+func (q *Query) sources() []int {
+	weights := make([]float64, max(len(q.Field.Components), 1))
+	for k, c := range q.Field.Components {
 		weights[k] = c.Weight
 	}
-	return apportion(weights, count)
+	return apportion(weights, q.Count(), rand.New(stream(q.Seed, ofOrder, 1)).Float64())
 }
 
 func (q *Query) runs() (runs []run) {
 	const longest = 250
-	sources := q.Field.sources(q.Count())
+	sources := q.sources()
 	for i, k := range sources {
 		if i == 0 || k != sources[i-1] || runs[len(runs)-1].len() == longest {
 			runs = append(runs, run{span: span{i, i}})
