@@ -125,6 +125,9 @@ func printContests(w io.Writer, contests []contest) {
 		for _, s := range c.hmc {
 			fmt.Fprintf(table, "  %.3g: %.3g", s.length, 1000*s.efficiency())
 		}
+		if best == c.hmc[0] || best == c.hmc[len(c.hmc)-1] {
+			fmt.Fprint(table, "  (the best may lie beyond the grid)")
+		}
 		fmt.Fprintln(table)
 	}
 	table.Flush()
