@@ -11,21 +11,14 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 )
 
-// MaxDrawValues is the largest product of the quantities and the draws of a joint question.
-const MaxDrawValues = 1 << 28
-
 // Apply returns the joint draws of any quantities. For each draw, f gets the value of every row, and writes one number for
 // each name to out, which starts at zero. It must keep neither slice, and is called concurrently unless Threads is 1.
 // Only one draw of the rows is held for each thread.
 func (p *Prediction) Apply(ctx context.Context, names []string, f func(rows, out []float64)) (_ *Quantities, err error) {
 	defer guard(ctx, &err)
-	count := p.query.Count()
-	if need := float64(len(names)) * float64(count); need > MaxDrawValues {
-		return nil, &fault.LimitError{What: "drawn values", Need: need, Limit: MaxDrawValues, Mend: "take fewer draws or fewer quantities"}
-	}
-	q, all := &Quantities{Names: slices.Clone(names), Draws: make([][]float64, len(names))}, make([]float64, len(names)*count)
-	for k := range q.Draws {
-		q.Draws[k] = all[k*count : (k+1)*count : (k+1)*count]
+	q, err := newQuantities(names, p.query.Count())
+	if err != nil {
+		return nil, err
 	}
 	outs := make([][]float64, p.query.Workers())
 	err = p.query.Sample(ctx, func(worker, draw int, rows []float64) error {

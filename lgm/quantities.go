@@ -14,6 +14,16 @@ type Quantities struct {
 	Draws [][]float64 // of each quantity
 }
 
+// MaxDrawValues is the largest product of the quantities and the draws of a joint question.
+const MaxDrawValues = 1 << 28
+
+func newQuantities(names []string, count int) (*Quantities, error) {
+	if need := float64(len(names)) * float64(count); need > MaxDrawValues {
+		return nil, &fault.LimitError{What: "drawn values", Need: need, Limit: MaxDrawValues, Mend: "take fewer draws or fewer quantities"}
+	}
+	return &Quantities{slices.Clone(names), slices.Collect(slices.Chunk(make([]float64, len(names)*count), count))}, nil
+}
+
 // Summary returns an estimate for each quantity, with the quantiles at the given probabilities.
 func (q *Quantities) Summary(probabilities []float64) ([]Estimate, error) {
 	estimates, _, err := newEstimates(len(q.Draws), probabilities)

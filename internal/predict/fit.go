@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/engine"
-	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/laplace"
 )
@@ -54,40 +53,6 @@ func (f Fit) thinDraws() *Draws {
 	return draws
 }
 
-// revisit brings an evaluator back to each of the components, and calls visit there. The first has the only evaluator at work.
-func (f Fit) revisit(ctx context.Context, components []engine.Component, visit func(k int, a laplace.Approximation) error) error {
-	evaluators := make([]*laplace.Evaluator, engine.NewJob(f.System, f.Config).Workers())
-	task := func(worker, k, threads int) error {
-		if evaluators[worker] == nil {
-			evaluators[worker] = engine.NewEvaluator(f.System)
-		}
-		e := evaluators[worker]
-		e.SetThreads(threads)
-		if err := f.evaluate(ctx, e, &components[k]); err != nil {
-			return err
-		}
-		return visit(k, e.Approximation())
-	}
-	if err := task(0, 0, f.Threads); err != nil {
-		return err
-	}
-	return parallel.For(ctx, len(evaluators), len(components)-1, func(worker, k int) error { return task(worker, k+1, 1) })
-}
-
-// evaluate takes the approximation that the component had or, if it had none, the best one that works.
-func (f Fit) evaluate(ctx context.Context, e *laplace.Evaluator, c *engine.Component) error {
-	gradient := make([]float64, len(c.Free))
-	if c.State == nil || c.State.Propagated() {
-		e.Restart(c.State)
-		if _, err := e.Propagate(ctx, c.Free, gradient); err == nil || engine.Fatal(ctx, err) {
-			return err
-		}
-	}
-	e.Restart(c.State)
-	_, err := e.Laplace(ctx, c.Free, gradient)
-	return err
-}
-
 func (f Fit) mix(ctx context.Context, field *Field) error {
 	s, kept := f.System, f.thin()
 	each := 8 * int64(2*len(s.Shape.Pattern.Row)+s.Nodes)
@@ -97,7 +62,7 @@ func (f Fit) mix(ctx context.Context, field *Field) error {
 	field.Shape, field.Dense, field.Components = s.Shape, s.Design.Width, make([]*Component, len(kept))
 	atMode := f.Result.Method == engine.ModeMethod
 	var bends []pick
-	err := f.revisit(ctx, kept, func(k int, a laplace.Approximation) (err error) {
+	err := f.revisit(ctx, kept, func(k int, a laplace.Approximation) (_ func(), err error) {
 		c := &Component{Weight: kept[k].Weight, Working: slices.Clone(a.Working), Mean: a.Mean()}
 		field.Components[k] = c
 		covariance := slices.Clone(a.Covariance)
@@ -115,7 +80,7 @@ func (f Fit) mix(ctx context.Context, field *Field) error {
 			}
 		}
 		c.Precision, err = a.Precision(ctx)
-		return err
+		return nil, err
 	})
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ const (
 	ofOrder
 	ofRows
 	ofPrior
+	ofParameters
 )
 
 // stream returns the source of one task, so that no result depends on the workers.

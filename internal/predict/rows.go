@@ -53,7 +53,7 @@ const heldValues = 1 << 22
 
 func (q *Query) eachLaw(ctx context.Context, rows span, probabilities []float64, visit func(row int, l law) error) error {
 	if q.Field.Draws != nil {
-		return q.eachSample(ctx, rows, func(_, row int, draws []float64) error { return visit(row, sampled{draws, probabilities}) })
+		return q.eachSample(ctx, rows, func(row int, draws []float64) error { return visit(row, sampled{draws, probabilities}) })
 	}
 	batch := 256
 	if q.Scale == Observation {
@@ -89,11 +89,11 @@ func (q *Query) eachLaw(ctx context.Context, rows span, probabilities []float64,
 }
 
 // EachSample calls visit, concurrently, with all draws of each row, which it may change. It holds a bounded number of rows.
-func (q *Query) EachSample(ctx context.Context, visit func(worker, row int, draws []float64) error) error {
+func (q *Query) EachSample(ctx context.Context, visit func(row int, draws []float64) error) error {
 	return q.eachSample(ctx, span{0, q.Rows}, visit)
 }
 
-func (q *Query) eachSample(ctx context.Context, rows span, visit func(worker, row int, draws []float64) error) error {
+func (q *Query) eachSample(ctx context.Context, rows span, visit func(row int, draws []float64) error) error {
 	count := q.Count()
 	// Each pass draws all nodes anew, so it should have about as many rows.
 	step := min(max(min(max(heldValues, count*q.Field.Nodes), 16*heldValues)/count, 1), rows.len())
@@ -118,7 +118,7 @@ func (q *Query) eachSample(ctx context.Context, rows span, visit func(worker, ro
 				}
 			}
 			for i := range n {
-				if err := visit(worker, first+b*line+i, room[i*count:][:count]); err != nil {
+				if err := visit(first+b*line+i, room[i*count:][:count]); err != nil {
 					return err
 				}
 			}
