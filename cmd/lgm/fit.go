@@ -46,7 +46,7 @@ type extra interface {
 }
 
 func extras() []extra {
-	return []extra{&saveFlag{}, &fittedFlag{}, &reportFlag{}, &geojsonFlag{}}
+	return []extra{&saveFlag{}, &criteriaFlag{}, &fittedFlag{}, &reportFlag{}, &geojsonFlag{}}
 }
 
 // fitRun is the flags of one run of lgm fit.
