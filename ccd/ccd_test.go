@@ -160,7 +160,7 @@ func TestImportanceFollowsARidgeThatAdaptOwnsUpTo(t *testing.T) {
 	if in := must(Adapt(t.Context(), ridge.density(), modes, Adaptation{Thorough: true})); in.Error <= 0.01 {
 		checkAgainstGrid(t, in, ridge.alone, 0.02)
 	}
-	checkAgainstGrid(t, must(Importance(t.Context(), ridge.density(), modes, Adaptation{Tolerance: 0.015})), ridge.alone, 0.02)
+	checkAgainstGrid(t, must(Importance(t.Context(), ridge.density(), modes, nil, Adaptation{Tolerance: 0.015})), ridge.alone, 0.02)
 }
 
 // twoPeaks has a third of its mass in a narrow peak, far from the rest.
@@ -186,7 +186,7 @@ func TestAdaptWeighsSeparateModesOnAnyNumberOfWorkers(t *testing.T) {
 			return nil
 		}}
 		first := must(FindMode(t.Context(), density, []float64{-8, -5}, Search{}))
-		modes := must(FindOtherModes(t.Context(), density, first, [][]float64{{-9, -9}, {0, -1}, {-1, 0}}, nil))
+		modes := must(FindOtherModes(t.Context(), density, first, []Start{{X: []float64{-9, -9}}, {X: []float64{0, -1}}, {[]float64{-1, 0}, []bool{true, false}}}, nil))
 		if len(modes) != 2 {
 			t.Fatalf("%d modes were found", len(modes))
 		}

@@ -18,8 +18,9 @@ import (
 // Statistics and Computing 18.
 //
 // Its draws are points of a search, with an Index of zero. At the end it evaluates some of them again as the design.
-// The default of MaxPoints is 200,000. Its random numbers are fixed.
-func Importance(ctx context.Context, density Density, modes []*Mode, options Adaptation) (*Integral, error) {
+// The default of MaxPoints is 200,000. Its random numbers are fixed. An earlier result of Adapt, which may be nil, tells it
+// where else to look.
+func Importance(ctx context.Context, density Density, modes []*Mode, earlier *Integral, options Adaptation) (*Integral, error) {
 	d, err := options.check(modes, 200_000)
 	if err != nil {
 		return nil, err
@@ -29,9 +30,16 @@ func Importance(ctx context.Context, density Density, modes []*Mode, options Ada
 	for _, mode := range modes {
 		proposal = append(proposal, newBump(1/float64(len(modes)), mode.X, mode.Covariance()))
 	}
+	var outposts mixture
+	if earlier != nil {
+		outposts = earlier.outposts()
+	}
 	in := &Integral{}
 	for batch := 100 * d; ; batch = min(batch+batch/3, 20_000) {
 		count := max(min(batch, options.MaxPoints-p.evaluations), 10*d)
+		if p.evaluations < 500*d { // by then the mixture has taken in what is there
+			proposal = proposal.with(outposts, 0.4)
+		}
 		if err := p.extend(ctx, density, proposal, count); err != nil {
 			return nil, err
 		}

@@ -46,6 +46,20 @@ func (b bump) distance(x []float64) (sum float64) {
 // mixture is a sum of bumps, whose weights sum to one.
 type mixture []bump
 
+// with returns the mixture with further bumps, which divide a share of the weight equally.
+func (m mixture) with(more mixture, share float64) mixture {
+	if more == nil {
+		return m
+	}
+	all := slices.Concat(m, more)
+	for k := range all {
+		if all[k].weight *= 1 - share; k >= len(m) {
+			all[k].weight = share / float64(len(more))
+		}
+	}
+	return all
+}
+
 // addDensity adds scale times the mixture's density at each point of a sample to sums.
 func (m mixture) addDensity(s *Sample, scale float64, sums []float64) {
 	parts := make([]float64, len(sums))

@@ -2,7 +2,6 @@ package ccd
 
 import (
 	"context"
-	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -154,49 +153,4 @@ func (m *Mode) distance(x []float64) (sum float64) {
 		}
 	}
 	return sum
-}
-
-// FindOtherModes climbs from each start, and returns the first mode followed by the others that hold a noticeable
-// share of the mass. It gives up a climb that comes near a known mode, and all of them once spent reports true;
-// spent may be nil.
-func FindOtherModes(ctx context.Context, density Density, first *Mode, starts [][]float64, spent func() bool) ([]*Mode, error) {
-	modes := []*Mode{first}
-	near := 2 + float64(len(first.X))
-	known := func(p *Point) bool {
-		for _, m := range modes {
-			// Within its own peak the density falls as the curvature says.
-			if distance := m.distance(p.X); distance < near || distance < 4*near && math.Abs(2*(m.LogDensity-p.LogDensity)/distance-1) < 0.3 {
-				return true
-			}
-		}
-		return spent != nil && spent()
-	}
-	best := first.LogMass()
-	for _, start := range starts {
-		if spent != nil && spent() {
-			break
-		}
-		c, err := newClimber(ctx, density, start, nil)
-		arrived := false
-		if err == nil {
-			arrived, err = c.climb(ctx, 0.02, known)
-		}
-		var mode *Mode
-		if arrived {
-			mode, err = c.summit(ctx, false)
-		}
-		if err != nil && !errors.Is(err, fault.ErrConvergence) {
-			return nil, err
-		}
-		if mode != nil && !known(mode.Point) {
-			modes, best = append(modes, mode), max(best, mode.LogMass())
-		}
-	}
-	var kept []*Mode
-	for _, m := range modes {
-		if m.LogMass() > best-8 {
-			kept = append(kept, m)
-		}
-	}
-	return kept, nil
 }

@@ -18,6 +18,7 @@ type tail struct {
 	coordinate int
 	side       float64
 	crest      *Point // the furthest so far; nil before the first visit
+	earlier    []*Point
 }
 
 // score returns how far out the crest lies, as a normal score in the region's chart.
@@ -29,31 +30,41 @@ func (r *region) score(t tail) float64 {
 	return t.side * (r.chart.warps[k].inverse(t.crest.X[k]) - r.chart.mean[k]) / floats.Norm(r.chart.root.RawRowView(k), 2)
 }
 
-// fall returns how far a point lies below the region's top, as a log density in the chart, and its place there.
-func (r *region) fall(p *Point) (float64, []float64) {
+// place returns that of a point in the chart.
+func (r *region) place(p *Point) []float64 {
 	z := make([]float64, len(p.X))
-	fall := r.level - r.inChartAt(p, z, nil)
-	if r.share != nil {
-		fall -= r.share(p.X)
+	r.chart.locate(p.X, z, nil)
+	return z
+}
+
+// massBeyond estimates the region's share of mass past a tail's crest, from its height and slope there. A crest that has
+// bent away from the axis has other coordinates set free, and is taken to be that much wider.
+func (r *region) massBeyond(t tail) float64 {
+	if t.crest.failed() {
+		return 0
 	}
-	return fall, z
+	z, gradient, direction := make([]float64, r.sample.Dim), make([]float64, r.sample.Dim), r.direction(t)
+	height := r.inChartAt(t.crest, z, gradient) - r.level
+	if r.share != nil {
+		height += r.share(t.crest.X)
+	}
+	along := floats.Dot(z, direction)
+	width := 1 + math.Sqrt(max(squaredNorm(z)-along*along, 0))
+	return 0.4 * width * math.Exp(height) / max(-floats.Dot(gradient, direction), 0.1)
 }
 
 // openTails returns the tails that have not been followed until they are far out and low.
 func (r *region) openTails() (open []*tail) {
-	const farEnough, lowEnough = 2.7, 3.6
+	const farEnough, littleEnough = 2.7, 0.0015
 	if r.tails == nil {
 		for k := range 2 * r.sample.Dim {
 			r.tails = append(r.tails, tail{coordinate: k / 2, side: float64(1 - 2*(k%2))})
 		}
 	}
 	for k, t := range r.tails {
-		if t.crest != nil {
-			if fall, _ := r.fall(t.crest); r.score(t) > farEnough && !(fall < lowEnough) {
-				continue
-			}
+		if r.score(t) < farEnough || r.massBeyond(t) > littleEnough {
+			open = append(open, &r.tails[k])
 		}
-		open = append(open, &r.tails[k])
 	}
 	return open
 }
@@ -71,7 +82,7 @@ func (r *region) visitTails(ctx context.Context, density Density) error {
 	for k, t := range open {
 		score := r.score(*t)
 		if places[k] = make([]float64, r.sample.Dim); t.crest != nil {
-			_, places[k] = r.fall(t.crest)
+			places[k] = r.place(t.crest)
 		}
 		floats.AddScaled(places[k], max(far, 1.6*score)-score, r.direction(*t))
 	}
@@ -80,6 +91,9 @@ func (r *region) visitTails(ctx context.Context, density Density) error {
 	}
 	probes := slices.Clone(r.points[len(r.points)-len(open):])
 	for k, t := range open {
+		if t.crest != nil {
+			t.earlier = append(t.earlier, t.crest)
+		}
 		t.crest = probes[k]
 		top, err := r.climbAcross(ctx, density, probes[k], r.direction(*t))
 		if err != nil {
@@ -132,14 +146,38 @@ func (r *region) climbAcross(ctx context.Context, density Density, from *Point, 
 
 // strayMass estimates the mass on crests that lie outside the chart's sample, where the interpolant cannot count it.
 func (r *region) strayMass() (mass float64) {
-	reach := spread(r.sample.Dim) * (math.Sqrt(float64(r.sample.Dim)) + 2)
+	d, s := float64(r.sample.Dim), spread(r.sample.Dim)
+	// Past this radius, a bump of unit width has under ten points of the sample.
+	reach := s * math.Sqrt(2*(math.Log(float64(len(r.sample.Weight))/10)-d*math.Log(s)))
 	for _, t := range r.tails {
-		if t.crest == nil || t.crest.failed() {
-			continue
+		largest := 0.0
+		for _, t.crest = range t.crests() {
+			if floats.Norm(r.place(t.crest), 2) > reach {
+				largest = max(largest, r.massBeyond(t))
+			}
 		}
-		if fall, z := r.fall(t.crest); floats.Norm(z, 2) > reach {
-			mass += 0.4 * math.Exp(-fall) // that of a unit step along the tail
-		}
+		mass += largest
 	}
 	return min(mass, 1)
+}
+
+func (t tail) crests() []*Point {
+	if t.crest == nil {
+		return nil
+	}
+	return append(slices.Clip(t.earlier), t.crest)
+}
+
+// outposts returns a bump on each crest that has some mass, for a sampler to start from.
+func (in *Integral) outposts() (bumps mixture) {
+	for _, r := range in.regions {
+		for _, t := range r.tails {
+			for _, t.crest = range t.crests() {
+				if r.massBeyond(t) > 0.001 {
+					bumps = append(bumps, newBump(1, t.crest.X, r.mode.Covariance()))
+				}
+			}
+		}
+	}
+	return bumps
 }

@@ -36,7 +36,7 @@ func (p *Posterior) Table(ctx context.Context, probabilities []float64) (string,
 	}
 	cells := [][]string{append(head, "ESS", "R-hat", "prior")}
 	add := func(row Row, prior string) {
-		digits := decimals(row.Quantiles[1] - row.Quantiles[0])
+		digits := decimals(row.Quantiles[0], row.Quantiles[1])
 		line := []string{printable(row.Name)}
 		for _, x := range append([]float64{row.Mean, row.StdDev}, row.Quantiles[2:]...) {
 			line = append(line, formatNumber(x, digits))
@@ -108,9 +108,10 @@ func (p *Posterior) writeAccount(b *strings.Builder) {
 	}
 }
 
-// decimals returns how many show an interval of that width to three figures, or -1 where an exponent is needed.
-func decimals(width float64) int {
-	if !(width > 1e-6 && width < 1e9) {
+// decimals returns how many show an interval's width to three figures, or -1 where its ends differ too much in size for that.
+func decimals(low, high float64) int {
+	width := high - low
+	if !(width > 1e-6 && width < 1e9) || low > 0 && high > 300*low {
 		return -1
 	}
 	return max(0, 2-int(math.Floor(math.Log10(width))))
@@ -121,7 +122,7 @@ func formatNumber(x float64, decimals int) string {
 	case math.IsNaN(x):
 		return "-"
 	case decimals < 0:
-		return strconv.FormatFloat(x, 'g', 4, 64)
+		return strconv.FormatFloat(x, 'g', 3, 64)
 	}
 	return strconv.FormatFloat(x, 'f', decimals, 64)
 }

@@ -131,7 +131,15 @@ func (p *Posterior) priorBoundCoefficients(ctx context.Context) (names []string)
 		return nil
 	}
 	for k, row := range rows[len(p.hypers):] {
-		if row.StdDev > 0.35*p.model.coefficientPriors[k].sd {
+		// An intercept's default prior holds at the covariates' means, and is wider where they are zero.
+		form := p.model.coefficientPriors[k]
+		width := form.sd
+		for j, other := range form.others {
+			if other != 0 {
+				width = math.Hypot(width, other*rows[len(p.hypers)+j].StdDev/0.2)
+			}
+		}
+		if row.StdDev > 0.35*width {
 			names = append(names, row.Name)
 		}
 	}

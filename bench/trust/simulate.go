@@ -102,7 +102,9 @@ func (t *trial) gamma(shape, mean float64) float64 {
 	return distuv.Gamma{Alpha: shape, Beta: shape / mean, Src: t.Rand}.Rand()
 }
 
-func (t *trial) poisson(mean float64) float64 { return distuv.Poisson{Lambda: mean, Src: t.Rand}.Rand() }
+func (t *trial) poisson(mean float64) float64 {
+	return distuv.Poisson{Lambda: mean, Src: t.Rand}.Rand()
+}
 
 func (t *trial) binomial(trials, p float64) float64 {
 	return distuv.Binomial{N: trials, P: p, Src: t.Rand}.Rand()

@@ -119,8 +119,7 @@ func (f *fit) findModes(ctx context.Context) error {
 		return err
 	}
 	f.say("found a mode of Laplace's approximation in %d evaluations", f.Evaluations())
-	const share = 0.002 // of the budget
-	modes, finished, err := f.FindOtherModes(ctx, modes[0], share*f.Budget)
+	modes, finished, err := f.FindOtherModes(ctx, modes[0], min(max(0.003*f.Budget, 1.5*f.Work()), 0.05*f.Budget))
 	switch {
 	case err != nil:
 		return err
@@ -129,7 +128,7 @@ func (f *fit) findModes(ctx context.Context) error {
 	case finished:
 		f.say("found no other mode")
 	default:
-		f.say("cut the search for other modes short: it gets %g%% of the budget", 100*share)
+		f.say("cut the search for other modes short, to keep within the budget")
 	}
 	f.guide.Modes, f.center = modes, modes[0].Point
 	return nil
@@ -199,7 +198,7 @@ func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode,
 	}
 	f.say("the adaptive design did not settle, as happens on a curved ridge, so went on to importance sampling")
 	f.Forget()
-	integral, err = ccd.Importance(ctx, density, modes, options)
+	integral, err = ccd.Importance(ctx, density, modes, integral, options)
 	return integral, "importance sampling", err
 }
 

@@ -60,13 +60,9 @@ func (f *fit) addPropagationError(r *engine.Result, pairs *laplace.Pairs) {
 	for _, c := range r.Components {
 		peaked += c.Weight * 0.023 * c.Kurtosis / latentLeeway
 	}
-	Debug("peaked %.4f", peaked)
-	Debug("int %.4f effect %.4f ratio %.3f noise %.3f shape %.4f pairs %.4f±%.4f", r.Error, effect, ratio, noise, f.shapeError(typical), pairs.Value, pairs.StdErr)
 	r.Error = math.Hypot(r.Error, max(effect*math.Hypot(ratio, noise), f.shapeError(typical), peaked))
 	r.EvidenceError += math.Hypot(ratio*shift, pairs.StdErr)
 }
-
-var Debug = func(string, ...any) {}
 
 // samplingError estimates the largest Kolmogorov-Smirnov distance that chance leaves in a sampled result.
 func (f *fit) samplingError(r *engine.Result) (worst float64) {

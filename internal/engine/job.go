@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
-"math"
+	"math"
 	"math/rand/v2"
 	"sync"
 

@@ -109,31 +109,40 @@ func (j *Job) mirror(ctx context.Context, density ccd.Density, best *ccd.Mode, p
 // It returns all modes, the largest first, and whether it finished.
 func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance float64) (modes []*ccd.Mode, finished bool, err error) {
 	ofPrior, ofData := j.starts()
-	var starts [][]float64
+	var starts []ccd.Start
+	perEvaluation := j.Work() / float64(j.evaluations)
+	patient := len(first.X) > 1 && allowance > 30*float64(len(first.X))*perEvaluation
 	covariance := first.Covariance()
 	for _, side := range []float64{1, -1} {
 		for k := range first.X {
-			start := slices.Clone(first.X)
-			start[k] += side * min(2.5+2*math.Sqrt(covariance.At(k, k)), 5)
+			start := ccd.Start{X: slices.Clone(first.X)}
+			if start.X[k] += side * min(2.5+2*math.Sqrt(covariance.At(k, k)), 5); patient {
+				start.Hold = make([]bool, len(first.X))
+				start.Hold[k] = true
+			}
 			starts = append(starts, start)
 		}
 	}
 	for k := range first.X {
 		if start := j.mirrored(first.X, k); start != nil {
-			starts = slices.Insert(starts, 0, start)
+			starts = slices.Insert(starts, 0, ccd.Start{X: start})
 		}
 	}
 	if floats.Distance(ofPrior, ofData, math.Inf(1)) > 1.5 {
-		starts = append(starts, ofData)
+		starts = append(starts, ccd.Start{X: ofData})
 	}
-	const typicalClimb = 8 // evaluations
-	limit := j.Work() + allowance - typicalClimb*j.Work()/float64(j.evaluations)
-	spent := func() bool { return j.Work() > limit }
+	const typicalClimb = 4 // evaluations
+	limit := j.Work() + allowance - typicalClimb*perEvaluation
+	cut := false
+	spent := func() bool {
+		cut = j.Work() > limit
+		return cut
+	}
 	if modes, err = ccd.FindOtherModes(ctx, j.Density(ctx, "looking for other modes", Laplace), first, starts, spent); err != nil {
 		return nil, false, err
 	}
 	slices.SortStableFunc(modes, func(a, b *ccd.Mode) int { return int(math.Copysign(1, b.LogMass()-a.LogMass())) })
-	finished = !spent()
+	finished = !cut
 	for _, mode := range modes {
 		if j.stateOf(mode.Point) == nil {
 			if mode.Point, err = j.At(ctx, searchStage, Laplace, mode.X, first.Point); err != nil {

@@ -35,8 +35,9 @@ func (s *System) linkReports() {
 		r.linkStart = make([]int32, 1, r.design.Rows+1)
 		for k := range r.design.Rows {
 			if nodes := r.design.Node[r.design.Start[k]:r.design.Start[k+1]]; len(nodes) > 0 {
-				for _, e := range data.of(int(nodes[0])) {
-					r.links = s.Design.appendLink(r.links, e, nodes)
+				rarest := slices.MinFunc(nodes, func(a, b int32) int { return len(data.of(int(a))) - len(data.of(int(b))) })
+				for _, e := range data.of(int(rarest)) {
+					r.links = s.Design.appendLink(r.links, e.row, nodes)
 				}
 			}
 			r.linkStart = append(r.linkStart, int32(len(r.links)))
@@ -44,15 +45,15 @@ func (s *System) linkReports() {
 	}
 }
 
-// appendLink appends the row of e and the places of the nodes in it, if it has them all.
-func (d *Design) appendLink(links []int32, e entry, nodes []int32) []int32 {
-	rest, longer := d.Node[e.place:d.Start[e.row+1]], append(links, e.row)
+// appendLink appends a row and the places of the nodes in it, if it has them all.
+func (d *Design) appendLink(links []int32, row int32, nodes []int32) []int32 {
+	own, longer := d.Node[d.Start[row]:d.Start[row+1]], append(links, row)
 	for _, node := range nodes {
-		at, found := slices.BinarySearch(rest, node)
+		at, found := slices.BinarySearch(own, node)
 		if !found {
 			return links
 		}
-		longer = append(longer, e.place+int32(at))
+		longer = append(longer, d.Start[row]+int32(at))
 	}
 	return longer
 }
