@@ -91,6 +91,8 @@ func readBody(ctx context.Context, r io.Reader, limit int64) ([]byte, error) {
 	version, size := order.Uint32(fields), order.Uint64(fields[4:])
 	const copies = 4 // of the body in memory, once it is decoded and has its covariances
 	switch seen := min(n, len(magic)); {
+	case string(header[:seen]) == batchMagic:
+		return nil, fault.Input("this is a batch of fits: read it with ReadBatch, or give lgm predict the file's own name")
 	case string(header[:seen]) != magic[:seen]:
 		return nil, fault.Input("this is not a saved fit: make one with lgm fit --save, or with package store")
 	case n < headerSize:

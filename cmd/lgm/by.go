@@ -6,7 +6,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/latentgo/latent/formula"
 	"github.com/latentgo/latent/lgm"
+	"github.com/latentgo/latent/store"
 	"github.com/latentgo/latent/table"
 )
 
@@ -14,33 +16,66 @@ import (
 type groupResult struct {
 	sections []section
 	warnings []string
+	saved    *store.Fit // under --by with --save
 }
 
 // fitGroups fits each group of rows on its own.
 func (r *fitRun) fitGroups(ctx context.Context, c console, data *table.Table, options lgm.Options) error {
-	groups, err := data.Split(r.by)
-	if err != nil {
-		return fmt.Errorf("--by: %w", err)
+	if err := r.sharedMistake(ctx, data); err != nil {
+		return err
 	}
-	for _, note := range data.Notes() {
-		c.warn("warning: " + note)
+	groups := groupRun{console: c, output: r.output, column: r.by, job: r.fit}
+	if r.batchFile == "" {
+		return groups.run(ctx, data, options)
 	}
-	return r.output.printGroups(ctx, c, r.by, groups, options, r.fit)
+	return saveGroups(r.batchFile, r.by, func(keep func(string, groupResult, error) error) error {
+		groups.keep = keep
+		return groups.run(ctx, data, options)
+	})
 }
 
-// printGroups runs job for each group on a pool of workers, and prints the results in order as they come.
-// A group that fails is reported and leaves the others running, and the command then ends with an error.
-func (f *outputFlags) printGroups(ctx context.Context, c console, column string, groups []table.Group, options lgm.Options,
-	job func(context.Context, table.Group, lgm.Options) (groupResult, error)) error {
-	p, bar, shared := f.newPrinter(c.out), newProgressBar(c), isTerminal(c.out)
+// sharedMistake returns a mistake that every group would report, such as a misspelt name. That is one which the first
+// row, the last row and the whole table give in the same words.
+func (r *fitRun) sharedMistake(ctx context.Context, data *table.Table) (shared error) {
+	for _, rows := range []*table.Table{data.Slice(0, 1), data.Slice(data.Len()-1, data.Len()), data} {
+		_, err := formula.Build(ctx, r.spec, rows)
+		if err == nil || shared != nil && err.Error() != shared.Error() {
+			return nil
+		}
+		shared = err
+	}
+	return shared
+}
+
+// groupRun runs a job for the rows of each label of a column, on a pool of workers.
+type groupRun struct {
+	console
+	output outputFlags
+	column string
+	job    func(context.Context, table.Group, lgm.Options) (groupResult, error)
+	// keep, if it is not nil, gets each outcome in order.
+	keep func(key string, result groupResult, failure error) error
+}
+
+// run prints the results in order as they come. A group that fails is reported and leaves the others running,
+// and the error is then a groupsFailed.
+func (g groupRun) run(ctx context.Context, data *table.Table, options lgm.Options) error {
+	groups, err := data.Split(g.column)
+	if err != nil {
+		return fmt.Errorf("the keys of the groups: %w", err)
+	}
+	for _, note := range data.Notes() {
+		g.warn("warning: " + note)
+	}
+	p, bar, shared := g.output.newPrinter(g.out), newProgressBar(g.console), isTerminal(g.out)
 	defer bar.clear()
 	if p.format == "json" {
 		p.json.open("", '{')
-		p.json.text("by", column)
+		p.json.text("by", g.column)
 		p.json.open("groups", '[')
 	}
 	done, failed := 0, 0
-	for outcome := range lgm.Batch(ctx, slices.Values(groups), options, job) {
+	for outcome := range lgm.Batch(ctx, slices.Values(groups), options, g.job) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -48,17 +83,18 @@ func (f *outputFlags) printGroups(ctx context.Context, c console, column string,
 		if shared || outcome.Err != nil || len(result.warnings) > 0 {
 			bar.clear()
 		}
-		p.csv.lead(column, key)
-		p.result(append([]section{groupHeading(column, key, outcome.Err)}, result.sections...)...)
+		p.csv.lead(g.column, key)
+		p.result(append([]section{groupHeading(g.column, key, outcome.Err)}, result.sections...)...)
 		if err := p.flush(); err != nil {
 			return err
 		}
-		if outcome.Err != nil {
+		if g.report(key, result.warnings, outcome.Err); outcome.Err != nil {
 			failed++
-			fmt.Fprintf(c.err, "lgm: %s %q: %s\n", printable(column), key, describe(outcome.Err))
 		}
-		for _, warning := range result.warnings {
-			c.warn(fmt.Sprintf("%s %q: %s", column, key, warning))
+		if g.keep != nil {
+			if err := g.keep(key, result, outcome.Err); err != nil {
+				return err
+			}
 		}
 		done++
 		bar.update(lgm.Progress{Stage: "groups", Done: done, Total: len(groups)})
@@ -72,6 +108,15 @@ func (f *outputFlags) printGroups(ctx context.Context, c console, column string,
 		return err
 	}
 	return groupsFailed{failed, len(groups)}
+}
+
+func (g groupRun) report(key string, warnings []string, failure error) {
+	if failure != nil {
+		g.warn(fmt.Sprintf("%s %q: %s", g.column, key, describe(failure)))
+	}
+	for _, warning := range warnings {
+		g.warn(fmt.Sprintf("%s %q: %s", g.column, key, warning))
+	}
 }
 
 type groupsFailed struct{ failed, all int }

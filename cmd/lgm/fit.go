@@ -10,6 +10,7 @@ import (
 
 	"github.com/latentgo/latent/formula"
 	"github.com/latentgo/latent/lgm"
+	"github.com/latentgo/latent/store"
 	"github.com/latentgo/latent/table"
 )
 
@@ -51,21 +52,22 @@ func extras() []extra {
 
 // fitRun is the flags of one run of lgm fit.
 type fitRun struct {
-	spec   formula.Spec
-	source string // the data's file, if one is named
-	by     string // the column whose groups are fitted one by one, or empty
-	input  inputFlags
-	engine engineFlags
-	output outputFlags
-	extras []extra
+	spec      formula.Spec
+	source    string // the data's file, if one is named
+	by        string // the column whose groups are fitted one by one, or empty
+	batchFile string // where the groups' fits are saved, or empty
+	input     inputFlags
+	engine    engineFlags
+	output    outputFlags
+	extras    []extra
 }
 
 // fitted is a finished fit of one table.
 type fitted struct {
-	key       string // the group's label under --by
 	data      *table.Table
 	design    *formula.Design
 	posterior *lgm.Posterior
+	saved     *store.Fit    // what --save leaves for the batch under --by
 	elapsed   time.Duration // from the table to the posterior
 }
 
@@ -145,7 +147,7 @@ func (r *fitRun) fitWhole(ctx context.Context, c console, data *table.Table, opt
 
 // fit fits one group of rows, and computes all that is to be printed of it.
 func (r *fitRun) fit(ctx context.Context, g table.Group, options lgm.Options) (result groupResult, err error) {
-	f, start := &fitted{key: g.Key, data: g.Rows}, time.Now()
+	f, start := &fitted{data: g.Rows}, time.Now()
 	if f.design, err = formula.Build(ctx, r.spec, f.data); err != nil {
 		return result, err
 	}
@@ -161,7 +163,7 @@ func (r *fitRun) fit(ctx context.Context, g table.Group, options lgm.Options) (r
 	if err != nil {
 		sections = nil
 	}
-	return groupResult{sections, f.warnings()}, err
+	return groupResult{sections, f.warnings(), f.saved}, err
 }
 
 func (f *fitted) dataWarnings() (warnings []string) {

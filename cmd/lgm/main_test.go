@@ -120,6 +120,12 @@ func TestOutputDoesNotDependOnThreads(t *testing.T) {
 	}
 }
 
+func TestTableShowsQuantilesAndReadings(t *testing.T) {
+	if got := fitCounts(t, counts, "--quantiles=0.1"); !strings.Contains(got.out, " 10% ") || !strings.Contains(got.out, "site: 3 labels (a, b, c)") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestSampledFitHasDiagnostics(t *testing.T) {
 	got := decode[fitJSON](t, fitCounts(t, counts, "--engine=nuts", "--chains=2", "--warmup=50", "--draws=50", "--format=json"))
 	sampled := 0

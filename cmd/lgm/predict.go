@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/pflag"
 
@@ -16,7 +17,8 @@ func predictCommand() command {
 		help: `Usage: lgm predict FIT [FILE] [flags]
 
 Predicts the rows of a CSV file, or of standard input, from a fit that lgm fit --save wrote. The file needs the columns
-of the formula's right side. Times may lie in the future, and groups may be new.`,
+of the formula's right side. Times may lie in the future, and groups may be new. If the fit was made with --by,
+each row is predicted from the fit of its label in that column.`,
 		examples: `  lgm predict sales.lgm next.csv
   lgm predict sales.lgm next.csv --scale observation --sum-by week --exceeds 500
   lgm predict test.lgm cells.csv --contrast variant=A --weights visitors
@@ -59,6 +61,9 @@ func (r *predictRun) run(ctx context.Context, c console, args []string) error {
 		return err
 	}
 	limitThreads(r.question.options.Threads)
+	if err := r.predictByKey(ctx, c, args[0], path); !errors.Is(err, store.ErrNotBatch) {
+		return err
+	}
 	fit, err := store.Load(ctx, args[0], r.load)
 	if err != nil {
 		return err

@@ -18,18 +18,18 @@ func (e *saveFlag) declare(flags *pflag.FlagSet) {
 }
 
 func (e *saveFlag) check(r *fitRun) error {
-	if e.path != "" && r.by != "" {
-		return usagef("--save keeps one fit, and cannot go with --by")
+	if r.by != "" {
+		r.batchFile = e.path
 	}
 	return checkTarget("--save", e.path, r.source)
 }
 
-func (e *saveFlag) after(ctx context.Context, _ *fitRun, f *fitted) (section, error) {
+func (e *saveFlag) after(ctx context.Context, r *fitRun, f *fitted) (section, error) {
 	if e.path == "" {
 		return section{}, nil
 	}
 	fit, err := store.New(ctx, f.posterior, f.design.Coding)
-	if err != nil {
+	if f.saved = fit; err != nil || r.by != "" {
 		return section{}, err
 	}
 	return section{}, fit.Save(e.path)

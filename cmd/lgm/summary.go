@@ -16,23 +16,24 @@ type summary struct {
 	*fitted
 	probabilities []float64
 	rows          []lgm.Row
+	table         string
 	seconds       float64
 }
 
 func summarize(ctx context.Context, f *fitted, output outputFlags) (section, error) {
 	s, start := &summary{fitted: f, probabilities: output.probabilities}, time.Now()
-	if output.format != "table" {
-		var err error
-		if s.rows, err = f.posterior.Summary(ctx, s.probabilities); err != nil {
-			return section{}, err
-		}
+	var err error
+	if output.format == "table" {
+		s.table, err = f.posterior.Table(ctx, s.probabilities)
+	} else {
+		s.rows, err = f.posterior.Summary(ctx, s.probabilities)
 	}
 	s.seconds = (f.elapsed + time.Since(start)).Seconds()
-	return section{text: s.writeText, json: s.writeJSON, csv: s.writeCSV}, nil
+	return section{text: s.writeText, json: s.writeJSON, csv: s.writeCSV}, err
 }
 
 func (s *summary) writeText(w io.Writer) {
-	fmt.Fprintln(w, s.posterior)
+	fmt.Fprintln(w, s.table)
 	fmt.Fprintf(w, "Columns, from %d rows\n", s.data.Len())
 	for _, reading := range s.design.Readings {
 		fmt.Fprintf(w, "  %s: %s\n", reading.Column, reading.As)
