@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/latentgo/latent/gmrf"
+	"github.com/latentgo/latent/likelihood"
 )
 
 // PriorInfo is the prior that a fit gave a parameter, defaults filled in.
@@ -70,3 +71,6 @@ func (p *Posterior) Terms() (terms []TermInfo) {
 	}
 	return terms
 }
+
+// Likelihood returns the compiled likelihood, with the responses. It must not be changed.
+func (p *Posterior) Likelihood() *likelihood.Likelihood { return p.model.likelihood }

@@ -19,6 +19,8 @@ type Likelihood struct {
 	Name string
 	// Observed tells for each row whether it has a response.
 	Observed []bool
+	// Responses has the response of each observed row. It is nil for a Stack, and may be for a user's own family.
+	Responses []float64
 	// Hypers have their full names, such as "obs.sd".
 	Hypers []prior.Hyper
 	// Guess is a finite linear predictor for each row that suits its response. Newton starts there.

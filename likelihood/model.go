@@ -58,6 +58,7 @@ func (m model) compile() (*Likelihood, error) {
 	return &Likelihood{
 		Name:         cmp.Or(m.name, m.spec.Name),
 		Observed:     m.observed,
+		Responses:    m.given,
 		Hypers:       m.hypers,
 		Guess:        m.guesses(),
 		Unit:         cmp.Or(m.unit, 1),

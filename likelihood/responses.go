@@ -63,12 +63,14 @@ var (
 // responses is a checked copy of a family's Y.
 type responses struct {
 	y        []float64
+	given    []float64 // y as it was read, where a family goes on to transform it
 	observed []bool
 	missing  []int
 }
 
 func readResponses(y []float64, r rule) (responses, error) {
 	data := responses{y: slices.Clone(y), observed: make([]bool, len(y))}
+	data.given = data.y
 	for row, v := range y {
 		switch {
 		case r.allows(v):

@@ -1,4 +1,6 @@
-// Package report draws plots as SVG or PNG.
+// Package report draws plots as SVG or PNG, and writes a fit as one HTML page.
+//
+// [Fit] draws a posterior: its marginals, terms, maps and checks, one by one or all with [Fit.WriteHTML].
 //
 // A [Plot] is a pair of axes with layers on them: [Points], [Line], [Band], [Density], [Histogram], [Intervals] and
 // rules. Layers take plain slices, choose their own colours, and enter the legend when they have a name. A [Figure]

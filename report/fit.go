@@ -14,7 +14,8 @@ import (
 // A method that has nothing to draw returns a Figure without plots.
 type Fit struct {
 	Posterior *lgm.Posterior
-	// Model is the one that was fitted. With it, the fit is compared with the data, and fields are shown where the data are.
+	// Model is the one that was fitted. With it, the data are drawn along their times and covariates,
+	// and fields are shown where the data are.
 	Model lgm.Model
 	// Title heads the page, and Formula stands under it.
 	Title, Formula string

@@ -155,3 +155,48 @@ func TestFitRefuses(t *testing.T) {
 		t.Errorf("got %v after cancelling", err)
 	}
 }
+
+func TestAForecastMarksTheRowsWithoutAResponse(t *testing.T) {
+	s := newShops()
+	for row := 42; row < 48; row++ {
+		s.y[row] = math.NaN()
+	}
+	f := s.fit(t, lgm.INLA{}, lgm.Term{Name: "shop", Field: gmrf.IID{}, Labels: s.shop}, lgm.Term{Name: "month", Field: gmrf.RW2{}, Dates: s.month})
+	layers := must(f.Forecast(t.Context())).Plots[0].Layers
+	predicted, data := layers[1].(Line), layers[2].(Points)
+	// The mean over the shops is 3 plus the month.
+	if !math.IsNaN(predicted.X[5]) || math.Abs(predicted.X[7]-float64(s.month[47].Unix())) > 1 || predicted.Lower[7] > 10 || predicted.Upper[7] < 10 || predicted.Upper[7] > 12 {
+		t.Errorf("the forecast is %+v", predicted)
+	}
+	if !math.IsNaN(data.Y[7]) || math.Abs(data.Y[6]-9) > 0.4 {
+		t.Errorf("the data are %v", data.Y)
+	}
+}
+
+func TestThePageTellsOfAModelThatMissesTheData(t *testing.T) {
+	y := make([]float64, 200)
+	for row := range y {
+		y[row] = float64(20 * (row % 2))
+	}
+	model := lgm.Model{Likelihood: likelihood.Poisson{Y: y}, Fixed: []lgm.Covariate{lgm.Intercept()}}
+	f := Fit{Posterior: must(lgm.Fit(t.Context(), model, lgm.Options{}))}
+	if !strings.Contains(pageOf(t, f), "the model misses the data") {
+		t.Error("a Poisson model passes for counts of 0 and 20")
+	}
+	layers := must(f.Checks(t.Context())).Plots[1].Layers
+	if simulated, data := layers[0].(Line), layers[1].(Points); math.Abs(data.Y[0]-0.5) > 1e-9 || simulated.Upper[0] > 0.05 {
+		t.Errorf("the lowest bin holds %v of the data, and up to %v of simulations", data.Y[0], simulated.Upper[0])
+	}
+}
+
+func TestResponsesAreDrawnAsTheyWereGiven(t *testing.T) {
+	y := []float64{1, 2, math.NaN(), 7, 4}
+	for _, family := range []likelihood.Family{
+		likelihood.LogNormal{Y: y}, likelihood.Hurdle{Counts: likelihood.Poisson{Y: y}}, likelihood.ZeroInflated{Counts: likelihood.Poisson{Y: y}},
+	} {
+		f := Fit{Posterior: must(lgm.Fit(t.Context(), lgm.Model{Likelihood: family, Fixed: []lgm.Covariate{lgm.Intercept()}}, lgm.Options{Engine: lgm.INLA{}}))}
+		if got := f.responses(); fmt.Sprint(got) != fmt.Sprint(y) {
+			t.Errorf("%T: got %v", family, got)
+		}
+	}
+}

@@ -56,7 +56,7 @@ func (ch chart) drawAxes(c draw.Canvas, text *pens) *panel {
 	middle := area.Center()
 	text.label.write(c, vg.Point{X: middle.X, Y: area.Min.Y - tickRoom - 7}, alignCenter, text.label.fit(ch.x.Label, area.Size().X))
 	if ch.y.Label != "" {
-		text.label.writeUpwards(c, vg.Point{X: area.Min.X - tickWidth - labelRoom, Y: middle.Y}, text.label.fit(ch.y.Label, c.Size().Y))
+		text.label.writeUpwards(c, vg.Point{X: area.Min.X - tickWidth - labelRoom, Y: middle.Y}, text.label.fit(ch.y.Label, area.Size().Y+6))
 	}
 	return area
 }

@@ -37,6 +37,9 @@ func (f Fit) Pairs(names ...string) (Figure, error) {
 			}
 		}
 	}
+	if n := len(figure.Plots); n > 0 {
+		figure.Columns, figure.Width, figure.Height = min(n, 3), pageWidth/3*float64(min(n, 3)), 200*float64((n+2)/3)
+	}
 	return figure, nil
 }
 

@@ -16,17 +16,6 @@ import (
 	"github.com/latentgo/latent/lgm"
 )
 
-// mostSlices is how many of a term's times, groups or replicates are drawn.
-const mostSlices = 6
-
-// slice is the values of one field within a term: all of them, or those at one time, in one group, or of one slope.
-type slice struct {
-	title  string
-	field  gmrf.Description
-	labels []string
-	rows   []lgm.Row
-}
-
 // Term draws the values of a latent term in the way that suits it: a curve with a 95% band over time or a covariate,
 // intervals for groups, and maps of the mean, the deviation and the probability of being above zero for a mesh or for
 // areas that have shapes. Of a term with groups or replicates it shows up to six.
@@ -76,69 +65,6 @@ func (f Fit) term(ctx context.Context, term lgm.TermInfo, rows []lgm.Row) (Figur
 
 func (f Fit) mappable(term string, field gmrf.Description) bool {
 	return field.Triangles != nil || field.Labels != nil && f.Maps[term] != nil
-}
-
-// innermost returns the field whose values vary fastest, and the field of its groups if there is just one.
-func innermost(field gmrf.Description) (inner, outer gmrf.Description) {
-	for depth := 0; len(field.Parts) > 0; field = field.Parts[0] {
-		if len(field.Parts) == 2 {
-			if depth++; depth == 1 {
-				outer = field.Parts[1]
-			} else {
-				outer = gmrf.Description{}
-			}
-		}
-	}
-	return field, outer
-}
-
-// slices cuts a term's values, which are labelled "name[inner,outer]", into at most mostSlices fields.
-func (f Fit) slices(term lgm.TermInfo, rows []lgm.Row) []slice {
-	inner, outer := innermost(term.Field)
-	size := max(inner.N, len(inner.Labels), len(inner.Nodes))
-	if inner.Axis != nil {
-		size = inner.Axis.N
-	}
-	slopes := max(len(inner.Covariates), 1)
-	if size == 0 || len(rows)%(size*slopes) != 0 {
-		size, slopes = len(rows), 1
-	}
-	// Over time, a few groups' curves say more than a few times' intervals.
-	transposed := outer.Axis != nil && inner.Axis == nil && slopes == 1 && !f.mappable(term.Name, inner)
-	count, length := len(rows)/size, size
-	if transposed {
-		count, length, inner.Axis = size, count, outer.Axis
-	}
-	var parts []slice
-	for _, place := range thin(orCounting(nil, count), mostSlices) {
-		k, s := int(place)-1, slice{field: inner}
-		for i := range length {
-			value, member := k/slopes*size*slopes+i*slopes+k%slopes, i
-			if transposed {
-				value, member = i*size+k, k
-			}
-			label, rest := splitLabel(rows[value].Name[len(term.Name):], inner, member, len(rows) == size)
-			if transposed {
-				label, rest = rest, label
-			}
-			s.title, s.labels, s.rows = rest, append(s.labels, label), append(s.rows, rows[value])
-		}
-		parts = append(parts, s)
-	}
-	return parts
-}
-
-// splitLabel takes "[inner,rest]" apart, where the inner label may hold commas itself.
-func splitLabel(text string, field gmrf.Description, i int, whole bool) (inner, rest string) {
-	text = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
-	if whole {
-		return text, ""
-	}
-	if i < len(field.Labels) {
-		return field.Labels[i], strings.TrimPrefix(text, field.Labels[i]+",")
-	}
-	inner, rest, _ = strings.Cut(text, ",")
-	return inner, rest
 }
 
 func quantiles(rows []lgm.Row) (lower, median, upper []float64) {

@@ -1,10 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"os"
+	"io"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/latentgo/latent/areal"
 	"github.com/latentgo/latent/lgm"
+	"github.com/latentgo/latent/store"
 )
 
 // geojsonFlag is lgm fit --geojson.
@@ -65,9 +65,5 @@ func (e *geojsonFlag) after(ctx context.Context, _ *fitRun, f *fitted) (section,
 	if shapes == nil {
 		return section{}, usagef(`--geojson needs a term on a map, as in bym2(area, graph="areas.geojson", id="GEOID")`)
 	}
-	var file bytes.Buffer
-	if err := shapes.WriteGeoJSON(&file, columns...); err != nil {
-		return section{}, err
-	}
-	return section{}, os.WriteFile(e.path, file.Bytes(), 0o666)
+	return section{}, store.WriteFile(e.path, func(w io.Writer) error { return shapes.WriteGeoJSON(w, columns...) })
 }

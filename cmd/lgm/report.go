@@ -1,13 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"os"
+	"io"
 
 	"github.com/spf13/pflag"
 
 	"github.com/latentgo/latent/report"
+	"github.com/latentgo/latent/store"
 )
 
 // reportFlag is lgm fit --report.
@@ -32,9 +32,5 @@ func (e *reportFlag) after(ctx context.Context, r *fitRun, f *fitted) (section, 
 		Posterior: f.posterior, Model: f.design.Model, Notes: f.design.Warnings,
 		Title: "Fit of " + f.design.Response, Formula: r.spec.Formula, Response: f.design.Response, Maps: f.design.Maps,
 	}
-	var page bytes.Buffer
-	if err := fit.WriteHTML(ctx, &page); err != nil {
-		return section{}, err
-	}
-	return section{}, os.WriteFile(e.path, page.Bytes(), 0o666)
+	return section{}, store.WriteFile(e.path, func(w io.Writer) error { return fit.WriteHTML(ctx, w) })
 }
