@@ -82,6 +82,7 @@ type builder struct {
 	coding      *Coding
 	learning    bool // the coding is being filled in, and not applied
 	memoryLimit int64
+	predict     lgm.PredictOptions // says what new rows go without
 
 	model    lgm.Model
 	response string
@@ -89,8 +90,9 @@ type builder struct {
 	readings []Reading
 	warnings []string
 
-	observed        []bool // which rows have a response
-	mayBeMissing    bool   // while a response is evaluated
+	names           []string // of the terms so far, those left out too
+	observed        []bool   // which rows have a response
+	mayBeMissing    bool     // while a response is evaluated
 	columns, memory float64
 }
 
@@ -131,7 +133,7 @@ func (b *builder) build() error {
 			return err
 		}
 	}
-	if len(b.model.Fixed)+len(b.model.Terms) == 0 {
+	if b.learning && len(b.model.Fixed)+len(b.model.Terms) == 0 {
 		return right.Errorf("there is nothing to estimate: add an intercept or a term")
 	}
 	return nil

@@ -43,10 +43,15 @@ func (s Scale) apply(numbers []float64) []float64 {
 // names. Its terms locate the rows by label or value and have no Field, and it has no priors of coefficients.
 // Columns that only the likelihood uses, such as the response, may be absent, and are then missing in every row.
 func (c *Coding) Apply(ctx context.Context, data *table.Table) (lgm.Model, error) {
+	return c.ApplyFor(ctx, data, lgm.PredictOptions{})
+}
+
+// ApplyFor is Apply without the offset and the latent terms that the options leave out, whose columns may be absent.
+func (c *Coding) ApplyFor(ctx context.Context, data *table.Table, options lgm.PredictOptions) (lgm.Model, error) {
 	if c == nil {
 		return lgm.Model{}, fault.Input("formula: there is no coding: the model was not built from a formula")
 	}
-	b := &builder{ctx: ctx, data: data, coding: c, memoryLimit: cmp.Or(c.MemoryLimit, DefaultMemoryLimit)}
+	b := &builder{ctx: ctx, data: data, coding: c, predict: options, memoryLimit: cmp.Or(c.MemoryLimit, DefaultMemoryLimit)}
 	if err := b.build(); err != nil {
 		return lgm.Model{}, err
 	}

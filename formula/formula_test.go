@@ -258,6 +258,14 @@ func TestNewRowsAreCodedLikeTheFit(t *testing.T) {
 	}
 }
 
+func TestWhatIsLeftOutNeedsNoColumns(t *testing.T) {
+	design := must(build("y ~ x + offset(e) + (1 | g) + (0 + x | g) + ar1(t, name='f', by=n) + matern(n, t) + (1 | h)", "", csv(sample)))
+	options := lgm.PredictOptions{Without: []string{"g", "g.x", "f", "n"}, WithoutOffset: true}
+	if rows := must(design.Coding.ApplyFor(t.Context(), csv("x,h 1,u"), options)); len(rows.Terms) != 1 || rows.Terms[0].Name != "h" || rows.Offset != nil {
+		t.Errorf("got %+v", rows)
+	}
+}
+
 func TestRowsWithoutAResponseChangeNoCoding(t *testing.T) {
 	const text = "y ~ scale(x) + day"
 	with, without := must(build(text, "", csv(sample+" NA,1,100,a,u,4,2020-01-01,1"))), must(build(text, "", csv(sample)))

@@ -15,6 +15,8 @@ func (b *builder) addSpecial(n *node) error {
 	switch {
 	case n.Kind != syntax.Call:
 		return b.addShorthand(n)
+	case n.Text == "offset" && b.predict.WithoutOffset:
+		return nil
 	case n.Text == "offset":
 		return b.addOffset(n)
 	}
@@ -71,24 +73,30 @@ func (f *field) group(arg *node) *lgm.Group {
 
 // add names the term, unless it has a name, and adds it to the model.
 func (f *field) add() error {
+	if f.index != nil {
+		f.term.Name = cmp.Or(f.term.Name, nameOf(f.index))
+	}
+	if slices.Contains(f.predict.Without, f.term.Name) {
+		f.names = append(f.names, f.term.Name)
+		return nil
+	}
 	if err := f.finish(); err != nil {
 		return err
 	}
 	if len(f.model.Terms) == MaxTerms {
 		return f.node.Blame(&fault.LimitError{What: "or more latent terms", Need: MaxTerms + 1, Limit: MaxTerms})
 	}
-	if f.term.Name = cmp.Or(f.term.Name, nameOf(f.index)); f.hasTerm(f.term.Name) {
+	if f.hasTerm(f.term.Name) {
 		return f.node.Errorf(`two terms are called %q: give one another name with name=, as in iid(%s, name="noise")`, f.term.Name, f.index)
 	}
+	f.names = append(f.names, f.term.Name)
 	if f.model.Terms = append(f.model.Terms, f.term); f.shapes != nil {
 		f.maps[f.term.Name] = f.shapes
 	}
 	return nil
 }
 
-func (b *builder) hasTerm(name string) bool {
-	return slices.ContainsFunc(b.model.Terms, func(t lgm.Term) bool { return t.Name == name })
-}
+func (b *builder) hasTerm(name string) bool { return slices.Contains(b.names, name) }
 
 func nameOf(n *node) string {
 	if n = n.Bare(); n.Kind == syntax.Name {

@@ -36,7 +36,7 @@ func (f *Fit) PredictTable(ctx context.Context, data *table.Table, options lgm.P
 	if f.Coding == nil {
 		return nil, fault.Input("store: the model was not built from a formula, so it cannot read a table: give Predict the rows as an lgm.Model")
 	}
-	rows, err := f.Coding.Apply(ctx, data)
+	rows, err := f.Coding.ApplyFor(ctx, data, options)
 	if err != nil {
 		return nil, err
 	}

@@ -82,6 +82,25 @@ func TestFitMatchesAnExactPosterior(t *testing.T) {
 	}
 }
 
+func TestReferenceCasesHaveEveryName(t *testing.T) {
+	for _, name := range testdata.Names() {
+		c := testdata.Load(name)
+		t.Chdir(t.TempDir())
+		if err := os.CopyFS(".", c.Files); err != nil {
+			t.Fatal(err)
+		}
+		got, kinds := runLGM(t, "", "fit", "data.csv", "-f", c.Formula, "--family", c.Family, "--fixed-prior", c.FixedPrior, "--engine=mode", "--format=json"), map[string]string{}
+		for _, row := range decode[fitJSON](t, got).Parameters {
+			kinds[row.Name] = row.Kind
+		}
+		for _, want := range c.Parameters {
+			if kinds[want.Name] != want.Kind {
+				t.Errorf("%s has no %s parameter %s", name, want.Kind, want.Name)
+			}
+		}
+	}
+}
+
 func TestFormulaReadsFilesBesideTheWorkingDirectory(t *testing.T) {
 	c, folder := testdata.Load("germany"), t.TempDir()
 	if err := os.CopyFS(folder+"/maps", c.Files); err != nil {
