@@ -2,6 +2,7 @@ package lgm
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -42,7 +43,7 @@ func (p *Posterior) Prior(name string) (PriorInfo, error) {
 	for k, form := range p.model.coefficientPriors {
 		if p.system.Label(k) == name {
 			info := PriorInfo{Text: form.String()}
-			if form.others == nil && !math.IsInf(form.sd, 1) {
+			if !slices.ContainsFunc(form.others, func(weight float64) bool { return weight != 0 }) && !math.IsInf(form.sd, 1) {
 				info.Prob = distuv.Normal{Mu: form.mean, Sigma: form.sd}.Prob
 			}
 			return info, nil

@@ -79,7 +79,10 @@ func (s slice) trend() Plot {
 	for i, label := range s.labels {
 		var err error
 		if x[i], err = strconv.ParseFloat(label, 64); err != nil {
-			date, _ := time.Parse(time.DateOnly, label[:min(len(label), len(time.DateOnly))])
+			date, err := time.Parse(time.DateOnly, label)
+			if err != nil {
+				date, _ = time.Parse("2006-01-02T15:04:05", label)
+			}
 			x[i], plot.X.Dates = float64(date.Unix()), true
 		}
 	}

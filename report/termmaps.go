@@ -49,7 +49,7 @@ func (f Fit) maps(ctx context.Context, term string, parts []slice) (Figure, erro
 		}
 	}
 	tallness := Axis{}.reach(shape.y).width() / Axis{}.reach(shape.x).width() / shape.aspect
-	if tallness < 0.5 && len(parts) <= 2 {
+	if tallness < 0.5 && len(parts) == 1 {
 		figure.Columns = 2
 	}
 	rows, columns := figure.grid()
