@@ -55,7 +55,7 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 		if err := r.refine(ctx, density, star(d, max(2, math.Sqrt(float64(d))))); err != nil {
 			return nil, err
 		}
-		regions[k], r.err, r.wary = r, 1, options.Thorough || r.change > 0.1
+		regions[k], r.err, r.wary = r, 1, options.Thorough || r.change > 0.1 || r.sightings() != nil
 	}
 	for {
 		errors, used := masses(regions), 0
@@ -65,6 +65,12 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 		r := regions[floats.MaxIdx(errors)]
 		count := max(2*d, 3, len(r.points)/3)
 		if left := min(options.MaxPoints-used, most-len(r.points)); floats.Sum(errors) <= options.Tolerance || left < count || r.hopeless(options.Tolerance, most) {
+			for _, r := range regions { // a sample that tells two interpolants apart is too small for the marginals
+				r.drawSample(min(4*sampleSize(d), 16384))
+				if err := r.weigh(ctx); err != nil {
+					return nil, err
+				}
+			}
 			return newIntegral(regions, floats.Sum(errors)), nil
 		}
 		if err := r.round(ctx, density, count, options); err != nil {
@@ -80,6 +86,9 @@ func (r *region) round(ctx context.Context, density Density, count int, options 
 		if err := r.visitTails(ctx, density); err != nil {
 			return err
 		}
+		if err := r.add(ctx, density, r.sightings()); err != nil {
+			return err
+		}
 	}
 	if err := r.refine(ctx, density, r.choose(count-(len(r.points)-before))); err != nil {
 		return err
@@ -87,7 +96,7 @@ func (r *region) round(ctx context.Context, density Density, count int, options 
 	if r.err = remaining * r.change; r.wary {
 		// One round can agree by luck, and none can speak for a tail that it did not visit.
 		r.err = max(r.err, remaining*previous/3) + r.strayMass()
-		if r.openTails() != nil || options.Thorough && len(r.points) < 14*r.sample.Dim {
+		if r.openTails() != nil || r.sightings() != nil || options.Thorough && len(r.points) < 14*r.sample.Dim {
 			r.err = max(r.err, 2*options.Tolerance)
 		}
 	}
@@ -97,10 +106,11 @@ func (r *region) round(ctx context.Context, density Density, count int, options 
 // remaining is the error that a round leaves, as a share of the change that it made.
 const remaining = 0.6
 
-// hopeless reports whether the changes, if they fell as the square of the points, would need more points than there can be.
+// hopeless reports whether the changes, if they fell as the square of the points, would need more points than there can be,
+// or whether mass stays out of reach.
 func (r *region) hopeless(tolerance float64, most int) bool {
 	points, d := float64(len(r.points)), float64(r.sample.Dim)
-	return points > 20*d && points*math.Sqrt(remaining*r.change/tolerance) > min(float64(most), 150*d)
+	return points > 20*d && points*math.Sqrt(remaining*r.change/tolerance) > min(float64(most), 150*d) || points > 40*d && r.strayMass() > tolerance
 }
 
 // shareOf divides the density among the modes, in proportion to heavy-tailed bumps that stand on them.
@@ -136,7 +146,7 @@ func (r *region) refine(ctx context.Context, density Density, places [][]float64
 	before, logMass := slices.Clone(r.sample.Weight), r.logMass
 	if r.points == nil { // all that was known is the Gaussian at the mode
 		for i := range before {
-			before[i] = r.logShare[i] - squaredNorm(r.zAt(i))/2*(1-math.Pow(spread(r.sample.Dim), -2))
+			before[i] = -squaredNorm(r.zAt(i))/2 - r.logDrawn[i]
 		}
 		normalize(before)
 		logMass = math.NaN()

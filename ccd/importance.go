@@ -58,8 +58,25 @@ func Importance(ctx context.Context, density Density, modes []*Mode, earlier *In
 		}
 	}
 	in.proposal, in.Sample = proposal, p.sample.without(1e-5/float64(p.evaluations))
-	in.parts = []part{{&in.Sample, 1}}
-	return in, in.addDesign(ctx, density, p, options.MaxDesign)
+	if err := in.addDesign(ctx, density, p, options.MaxDesign); err != nil {
+		return nil, err
+	}
+	in.divide(modes)
+	return in, nil
+}
+
+// divide gives each mode its part of the sample.
+func (in *Integral) divide(modes []*Mode) {
+	for k := range modes {
+		own := Sample{Dim: in.Sample.Dim, X: in.Sample.X, Weight: slices.Clone(in.Sample.Weight)}
+		if share := shareOf(modes, k); share != nil {
+			floats.Mul(own.Weight, own.values(func(x []float64) float64 { return math.Exp(share(x)) }))
+		}
+		if mass := floats.Sum(own.Weight); mass > 1e-4 {
+			floats.Scale(1/mass, own.Weight)
+			in.parts = append(in.parts, part{&own, mass})
+		}
+	}
 }
 
 // population holds the draws of the last few rounds. A draw is weighted against its own round's proposal only, since a later

@@ -96,9 +96,6 @@ func (in *Integral) Densities(x []float64) (interpolated, proposal float64) {
 	for _, r := range in.regions {
 		logJacobian := r.chart.locate(x, z, nil)
 		logDensity, _ := r.at(z)
-		if r.share != nil {
-			logDensity += r.share(x)
-		}
 		interpolated += math.Exp(logDensity - logJacobian - in.LogMass)
 		common, square := r.logMass-in.LogMass-logJacobian-d/2*math.Log(2*math.Pi), squaredNorm(z)
 		proposal += (1-wideChance)*math.Exp(common-square/2) + wideChance*math.Exp(common-square/(2*wideFactor*wideFactor)-d*math.Log(wideFactor))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/marginal"
 )
 
@@ -34,7 +35,7 @@ func newQuantiles(values, weights []float64) quantiles {
 
 // atScore returns the quantile at the probability that the standard normal has below the score.
 func (q quantiles) atScore(score float64) float64 {
-	p := math.Erfc(-score/math.Sqrt2) / 2
+	p := special.NormalCDF(score)
 	i := sort.SearchFloat64s(q.cumulative, p)
 	if i == 0 || i == len(q.values) {
 		return q.values[max(i-1, 0)]
@@ -50,57 +51,80 @@ const (
 )
 
 // smooth fits a local quadratic, on that many steps to either side, to a function of the score given at steps of fine.
-func smooth(raw []float64, at, half int) (value, slope float64) {
-	var m0, m2, m4, y0, y1, y2 float64
+func smooth(raw []float64, at, half int) float64 {
+	var m0, m2, m4, y0, y2 float64
 	for j := -half; j <= half; j++ {
 		t, y := float64(j)/float64(half+1), raw[at+j]
 		weight := (1 - t*t) * (1 - t*t)
 		m0, m2, m4 = m0+weight, m2+weight*t*t, m4+weight*t*t*t*t
-		y0, y1, y2 = y0+weight*y, y1+weight*t*y, y2+weight*t*t*y
+		y0, y2 = y0+weight*y, y2+weight*t*t*y
 	}
-	return (m4*y0 - m2*y2) / (m0*m4 - m2*m2), y1 / m2 / (fine * float64(half+1))
+	return (m4*y0 - m2*y2) / (m0*m4 - m2*m2)
 }
 
-// knots returns points of the log density. As a function of the normal score, the quantiles are nearly straight whatever
-// the tails, so they can be smoothed widely; their slope gives the density. The smoothing is the widest that moves no
-// probability by more than the sample's noise.
-func (q quantiles) knots(noise float64) (x, logDensity []float64) {
-	const inner, margin, stride = int(reach / fine), 70, 4
-	raw := make([]float64, 2*(inner+margin)+1)
-	middle := inner + margin
+// The quantiles are tabulated at inner steps on each side of the median, and continued by a margin.
+const inner, margin = int(reach / fine), 70
+
+// table returns the quantiles at the scores. Past the sample's reach they go straight on.
+func (q quantiles) table() []float64 {
+	const middle = inner + margin
+	raw := make([]float64, 2*middle+1)
 	for i := -inner; i <= inner; i++ {
 		raw[middle+i] = q.atScore(fine * float64(i))
 	}
-	for _, side := range []int{-1, 1} { // past the sample's reach they go straight on
+	for _, side := range []int{-1, 1} {
 		end := middle + side*inner
 		step := (raw[end] - raw[end-side*16]) / 16
 		for i := 1; i <= margin; i++ {
 			raw[end+side*i] = raw[end] + step*float64(i)
 		}
 	}
-	floor := 1e-3 * (raw[middle+20] - raw[middle-20])
-	for _, half := range []int{30, 20, 13, 8} {
-		x, logDensity = x[:0], logDensity[:0]
-		moved := 0.0
-		for i := -inner - 8*stride; i <= inner+8*stride; i += stride {
-			score := fine * float64(i)
-			value, slope := smooth(raw, middle+i, min(half+int(score*score), 36)) // wider where the sample is thin
-			if slope = max(slope, floor); len(x) > 0 {
-				value = max(value, x[len(x)-1]+floor*fine*stride)
-			}
-			moved = max(moved, math.Abs(value-raw[middle+i])/slope*0.4*math.Exp(-score*score/4))
-			x, logDensity = append(x, value), append(logDensity, -score*score/2)
+	return raw
+}
+
+// splineOf smooths a table of quantiles, and takes the density from their slope at every so many scores.
+func splineOf(raw []float64, half, stride int) (*marginal.Spline, error) {
+	const middle = inner + margin
+	least := 1e-3 * fine * float64(stride) * (raw[middle+20] - raw[middle-20])
+	var x, logDensity []float64
+	for i := -inner - 32; i <= inner+32; i += stride {
+		score := fine * float64(i)
+		value := smooth(raw, middle+i, min(half+int(score*score), 36)) // wider where the sample is thin
+		if len(x) > 0 {
+			value = max(value, x[len(x)-1]+least)
 		}
-		if moved < noise {
-			break
-		}
+		x, logDensity = append(x, value), append(logDensity, -score*score/2)
 	}
-	// The slope between the knots, unlike the local one, integrates to them.
 	for i := range x {
 		lo, hi := max(i-1, 0), min(i+1, len(x)-1)
 		logDensity[i] -= math.Log((x[hi] - x[lo]) / float64(hi-lo))
 	}
-	return x, logDensity
+	return marginal.NewSpline(x, logDensity)
+}
+
+// fit returns the smoothest spline that moves no probability by more than the sample's noise, or else the nearest. As a function
+// of the normal score, quantiles are nearly straight whatever the tails, so they can mostly be smoothed widely.
+func (q quantiles) fit(noise float64) (best *marginal.Spline, err error) {
+	raw, least := q.table(), math.Inf(1)
+	for _, try := range []struct{ half, stride int }{{30, 4}, {20, 4}, {13, 4}, {8, 2}, {4, 2}, {2, 1}} {
+		spline, err := splineOf(raw, try.half, try.stride)
+		if err != nil {
+			return nil, err
+		}
+		moved := 0.0
+		for i := -inner + 12; i <= inner-12; i += 2 {
+			score := fine * float64(i)
+			gap := spline.CDF(raw[inner+margin+i]) - special.NormalCDF(score)
+			moved = max(moved, math.Abs(gap)*math.Exp(score*score/5)) // the noise is less in the tails
+		}
+		if best == nil || moved < 0.8*least {
+			best, least = spline, moved
+		}
+		if least < noise {
+			break
+		}
+	}
+	return best, nil
 }
 
 // Marginal returns the distribution of a smooth function of the coordinates that is not constant: a spline, or a blend of one
@@ -111,11 +135,14 @@ func (in *Integral) Marginal(f func(x []float64) float64) (marginal.Marginal, er
 		shares  []float64
 	)
 	for _, p := range in.parts {
-		noise := 0.6 * math.Sqrt(squaredNorm(p.sample.Weight))
-		if in.regions != nil { // quasi-random points are several times as even
-			noise /= 3
+		noise := min(0.7*math.Sqrt(squaredNorm(p.sample.Weight)), 0.01)
+		if in.regions != nil { // quasi-random points are more even, above all in few dimensions
+			noise = 0.12 * float64(min(p.sample.Dim, 4)) * math.Sqrt(squaredNorm(p.sample.Weight))
+			if p.sample.Dim == 1 {
+				noise /= 5
+			}
 		}
-		spline, err := marginal.NewSpline(newQuantiles(p.sample.values(f), p.sample.Weight).knots(min(noise, 0.006)))
+		spline, err := newQuantiles(p.sample.values(f), p.sample.Weight).fit(noise)
 		if err != nil {
 			return nil, err
 		}

@@ -17,6 +17,8 @@ type Mode struct {
 	Curvature *mat.SymDense
 	// Level says that the density hardly falls in some direction, so the curvature there is only a floor.
 	Level bool
+
+	trail []*Point // where the search for other modes went
 }
 
 // Search holds the options of FindMode.

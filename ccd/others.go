@@ -22,7 +22,17 @@ type Start struct {
 // share of the mass. It gives up a climb that comes near a known mode, and all of them once spent reports true;
 // spent may be nil.
 func FindOtherModes(ctx context.Context, density Density, first *Mode, starts []Start, spent func() bool) ([]*Mode, error) {
-	modes := []*Mode{first}
+	own := *first
+	modes := []*Mode{&own}
+	var trail []*Point
+	eval := density.Eval
+	density = Density{Eval: func(worker int, p *Point) error {
+		err := eval(worker, p)
+		if !p.failed() {
+			trail = append(trail, p)
+		}
+		return err
+	}}
 	near := 2 + float64(len(first.X))
 	known := func(p *Point) bool {
 		for _, m := range modes {
@@ -61,7 +71,7 @@ func FindOtherModes(ctx context.Context, density Density, first *Mode, starts []
 	var kept []*Mode
 	for _, m := range modes {
 		if m.LogMass() > best-8 {
-			kept = append(kept, m)
+			kept, m.trail = append(kept, m), trail
 		}
 	}
 	return kept, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
@@ -19,13 +20,14 @@ type region struct {
 	chart      *chart
 	places     [][]float64 // of the points, in the chart
 	level      float64     // the log density of z is about level - ½|z|² + residual, which includes the correction's plane
+	ceiling    float64     // of the residual, which must not invent peaks where there are no points
 	residual   *interpolant
 	correction correction
 
 	z           []float64 // the sample in the chart
 	sample      Sample
-	logShare    []float64 // of each point of the sample
-	logDensity  []float64 // of z there, with the share
+	logDrawn    []float64 // the density from which it comes
+	logDensity  []float64 // of z there
 	corrections []float64
 	logMass     float64
 
@@ -36,13 +38,21 @@ type region struct {
 }
 
 func newRegion(mode *Mode, share func(x []float64) float64, sampleSize int) *region {
-	d := len(mode.X)
-	r := &region{mode: mode, share: share, z: quasiNormal(d, sampleSize)}
-	size := len(r.z) / d
-	r.sample = Sample{Dim: d, X: make([]float64, size*d), Weight: make([]float64, size)}
-	r.logShare, r.logDensity, r.corrections = make([]float64, size), make([]float64, size), make([]float64, size)
-	r.setChart(chartAt(mode))
+	r := &region{mode: mode, share: share, chart: chartAt(mode)}
+	r.drawSample(sampleSize)
 	return r
+}
+
+// drawSample gives the region a sample of that size, not yet weighed.
+func (r *region) drawSample(size int) {
+	d := len(r.mode.X)
+	r.z, r.sample = quasiNormal(d, size), Sample{Dim: d, X: make([]float64, size*d), Weight: make([]float64, size)}
+	r.logDrawn, r.logDensity, r.corrections = make([]float64, size), make([]float64, size), make([]float64, size)
+	for i := 0; i < size; i += 2 {
+		r.logDrawn[i] = logSampleDensity(d, squaredNorm(r.zAt(i)))
+		r.logDrawn[i+1] = r.logDrawn[i]
+	}
+	r.setChart(r.chart)
 }
 
 func (r *region) zAt(i int) []float64 { return r.z[i*r.sample.Dim : (i+1)*r.sample.Dim] }
@@ -52,17 +62,21 @@ func (r *region) inChart() Sample { return Sample{Dim: r.sample.Dim, X: r.z, Wei
 
 func (r *region) setChart(c *chart) {
 	r.chart = c
-	for i := range r.logShare {
-		if c.place(r.zAt(i), r.sample.At(i)); r.share != nil {
-			r.logShare[i] = r.share(r.sample.At(i))
-		}
+	for i := range r.logDrawn {
+		c.place(r.zAt(i), r.sample.At(i))
 	}
 }
 
-// inChartAt returns a point's log density in the chart, with the correction's plane. It sets the place, and the gradient
+// inChartAt returns a point's log density in the chart, with the correction's plane and the region's share. It sets the place, and the gradient
 // unless that is nil.
 func (r *region) inChartAt(p *Point, z, gradient []float64) float64 {
 	logDensity := r.correction.tilt(p, gradient)
+	if r.share != nil {
+		logDensity += r.share(p.X)
+		if gradient != nil {
+			floats.Add(gradient, fd.Gradient(nil, r.share, p.X, nil))
+		}
+	}
 	return logDensity + r.chart.locate(p.X, z, gradient)
 }
 
@@ -84,11 +98,13 @@ func (r *region) fit(ctx context.Context) error {
 	if data == nil {
 		return fault.Convergence("the density fails at every point of the design")
 	}
+	r.ceiling = math.Inf(-1)
 	for i := range data {
 		at := &data[i]
 		fall, slope := r.flatten(r.level - at.value)
 		trend, trendSlope := r.flatten(squaredNorm(at.z) / 2)
 		at.value = trend - fall
+		r.ceiling = max(r.ceiling, at.value+1.5)
 		floats.Scale(slope, at.gradient)
 		floats.AddScaled(at.gradient, trendSlope, at.z)
 		at.noise = 0.003 * math.Exp(min(max(fall-float64(d)/2, 0)/2, 6)) // loose where the density is low
@@ -117,10 +133,10 @@ func (r *region) flatten(fall float64) (flat, slope float64) {
 	return deep + softness*math.Asinh((fall-deep)/softness), 1 / math.Hypot(1, (fall-deep)/softness)
 }
 
-// at returns the interpolated log density of z without its share, and the part of it that is the correction's rest.
+// at returns the interpolated log density of z, and the part of it that is the correction's rest.
 func (r *region) at(z []float64) (logDensity, rest float64) {
 	trend, _ := r.flatten(squaredNorm(z) / 2)
-	fall := trend - r.residual.at(z)
+	fall := trend - min(r.residual.at(z), r.ceiling)
 	if deep := deepFall + float64(len(z)); fall > deep {
 		fall = deep + softness*math.Sinh(min((fall-deep)/softness, 10))
 	}
@@ -130,19 +146,17 @@ func (r *region) at(z []float64) (logDensity, rest float64) {
 }
 
 func (r *region) weigh(ctx context.Context) error {
-	d, weights := float64(r.sample.Dim), r.sample.Weight
-	variance := math.Pow(spread(r.sample.Dim), 2)
+	weights := r.sample.Weight
 	for i := range weights {
 		if i%256 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		z := r.zAt(i)
 		r.logDensity[i], r.corrections[i] = r.at(z)
-		r.logDensity[i] += r.logShare[i]
 		r.corrections[i] += r.correction.plane(r.sample.At(i))
-		weights[i] = r.logDensity[i] + squaredNorm(z)/(2*variance)
+		weights[i] = r.logDensity[i] - r.logDrawn[i]
 	}
-	r.logMass = normalize(weights) + d/2*math.Log(2*math.Pi*variance) - math.Log(float64(len(weights)))
+	r.logMass = normalize(weights) - math.Log(float64(len(weights)))
 	return nil
 }
 

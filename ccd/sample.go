@@ -64,8 +64,18 @@ func (s *Sample) tempered(effective float64) Sample {
 // it can be while the weights stay even.
 func spread(dim int) float64 { return math.Sqrt(1 + 3/float64(dim)) }
 
-// quasiNormal returns about count points of a normal distribution with that spread, one after another: a Halton
-// sequence with scrambled digits, and its mirror image.
+// A share of the sample comes from a distribution that is wider still by a factor, for the sake of heavy tails.
+const farShare, farFactor = 0.25, 2
+
+// logSampleDensity returns the log density of a chart's sample at a squared radius.
+func logSampleDensity(dim int, square float64) float64 {
+	d, variance := float64(dim), math.Pow(spread(dim), 2)
+	far := math.Log(farShare) - d*math.Log(farFactor) - square/(2*variance*farFactor*farFactor)
+	return far + math.Log1p((1-farShare)*math.Exp(-square/(2*variance)-far)) - d/2*math.Log(2*math.Pi*variance)
+}
+
+// quasiNormal returns count points of that density, one after another: a Halton sequence with scrambled digits, and its
+// mirror image.
 func quasiNormal(dim, count int) []float64 {
 	half := count / 2
 	z, rng := make([]float64, 2*half*dim), rand.New(rand.NewPCG(5, 6))
@@ -88,6 +98,9 @@ func quasiNormal(dim, count int) []float64 {
 				u = (1 + u) / 2 // the mirror image would repeat the points
 			}
 			value := scale * math.Erfinv(2*u-1)
+			if float64(i) >= (1-farShare)*float64(half) {
+				value *= farFactor
+			}
 			z[2*i*dim+k], z[(2*i+1)*dim+k] = value, -value
 		}
 	}

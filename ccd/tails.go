@@ -18,7 +18,6 @@ type tail struct {
 	coordinate int
 	side       float64
 	crest      *Point // the furthest so far; nil before the first visit
-	earlier    []*Point
 }
 
 // score returns how far out the crest lies, as a normal score in the region's chart.
@@ -45,9 +44,6 @@ func (r *region) massBeyond(t tail) float64 {
 	}
 	z, gradient, direction := make([]float64, r.sample.Dim), make([]float64, r.sample.Dim), r.direction(t)
 	height := r.inChartAt(t.crest, z, gradient) - r.level
-	if r.share != nil {
-		height += r.share(t.crest.X)
-	}
 	along := floats.Dot(z, direction)
 	width := 1 + math.Sqrt(max(squaredNorm(z)-along*along, 0))
 	return 0.4 * width * math.Exp(height) / max(-floats.Dot(gradient, direction), 0.1)
@@ -91,9 +87,6 @@ func (r *region) visitTails(ctx context.Context, density Density) error {
 	}
 	probes := slices.Clone(r.points[len(r.points)-len(open):])
 	for k, t := range open {
-		if t.crest != nil {
-			t.earlier = append(t.earlier, t.crest)
-		}
 		t.crest = probes[k]
 		top, err := r.climbAcross(ctx, density, probes[k], r.direction(*t))
 		if err != nil {
@@ -142,42 +135,4 @@ func (r *region) climbAcross(ctx context.Context, density Density, from *Point, 
 		return nil, nil
 	}
 	return c.at.X, nil
-}
-
-// strayMass estimates the mass on crests that lie outside the chart's sample, where the interpolant cannot count it.
-func (r *region) strayMass() (mass float64) {
-	d, s := float64(r.sample.Dim), spread(r.sample.Dim)
-	// Past this radius, a bump of unit width has under ten points of the sample.
-	reach := s * math.Sqrt(2*(math.Log(float64(len(r.sample.Weight))/10)-d*math.Log(s)))
-	for _, t := range r.tails {
-		largest := 0.0
-		for _, t.crest = range t.crests() {
-			if floats.Norm(r.place(t.crest), 2) > reach {
-				largest = max(largest, r.massBeyond(t))
-			}
-		}
-		mass += largest
-	}
-	return min(mass, 1)
-}
-
-func (t tail) crests() []*Point {
-	if t.crest == nil {
-		return nil
-	}
-	return append(slices.Clip(t.earlier), t.crest)
-}
-
-// outposts returns a bump on each crest that has some mass, for a sampler to start from.
-func (in *Integral) outposts() (bumps mixture) {
-	for _, r := range in.regions {
-		for _, t := range r.tails {
-			for _, t.crest = range t.crests() {
-				if r.massBeyond(t) > 0.001 {
-					bumps = append(bumps, newBump(1, t.crest.X, r.mode.Covariance()))
-				}
-			}
-		}
-	}
-	return bumps
 }

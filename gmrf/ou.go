@@ -3,6 +3,7 @@ package gmrf
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/latentgo/latent/prior"
 )
@@ -27,7 +28,7 @@ func (f OU) Compile(_ context.Context, data Data) (*Structure, error) {
 	if err != nil {
 		return nil, err
 	}
-	axis := data.axis
+	axis, observedSpan := data.axis, 0.0
 	if axis == nil {
 		var places []float64
 		if axis, places, err = (layout{n: f.N, calendar: f.Calendar}).survey(data.Locations); err != nil {
@@ -38,6 +39,10 @@ func (f OU) Compile(_ context.Context, data Data) (*Structure, error) {
 				return nil, err
 			}
 		}
+		observedSpan = axis.observedSpan(data)
+	}
+	if !(observedSpan > 0) {
+		observedSpan = max(axis.span(), axis.meanSpacing())
 	}
 	s, err := axis.lay("ou", func(a *Axis) (*Structure, error) {
 		gaps := a.gaps()
@@ -48,9 +53,24 @@ func (f OU) Compile(_ context.Context, data Data) (*Structure, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Hypers = []prior.Hyper{sd, hyper("range", prior.Positive, f.Range, prior.PCRange1D(max(axis.span(), axis.meanSpacing())/10, 0.5))}
+	s.Hypers = []prior.Hyper{sd, hyper("range", prior.Positive, f.Range, prior.PCRange1D(observedSpan/10, 0.5))}
 	s.describe = func() Description { return Description{Kind: "ou", Axis: axis} }
 	return s, nil
+}
+
+// observedSpan returns the distance between the first and the last location that has a response, or 0 if all have one.
+func (a *Axis) observedSpan(data Data) float64 {
+	places, err := a.places(data.Locations)
+	if err != nil || len(places) != len(data.Observed) || !slices.Contains(data.Observed, false) {
+		return 0
+	}
+	first, last := math.Inf(1), math.Inf(-1)
+	for k, place := range places {
+		if data.Observed[k] {
+			first, last = min(first, place), max(last, place)
+		}
+	}
+	return last - first
 }
 
 // gaps returns the distances between successive nodes.
