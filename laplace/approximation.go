@@ -34,6 +34,9 @@ func (a Approximation) Mean() []float64 {
 	return floats.AddTo(make([]float64, len(a.Mode)), a.Mode, a.e.step)
 }
 
+// Marginals is that of the Evaluator.
+func (a Approximation) Marginals() Moments { return a.e.Marginals() }
+
 // Precision returns H on its pattern.
 func (a Approximation) Precision(ctx context.Context) ([]float64, error) {
 	h := make([]float64, len(a.Covariance))

@@ -74,7 +74,7 @@ func (b *blocks) divide(ctx context.Context, c *cavities, a laplace.Approximatio
 	if len(b.all) == 0 {
 		return nil
 	}
-	covariance, err := a.Gaussian.Complete(a.Covariance, b.columns, ctx.Err)
+	covariance, err := a.Gaussian.Complete(ctx, slices.Clip(a.Covariance), b.columns)
 	if err != nil {
 		return err
 	}

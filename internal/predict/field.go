@@ -42,6 +42,7 @@ type Component struct {
 
 	covariance Lazy[[]float64]
 	transport  Lazy[*transport]
+	longer     atomic.Pointer[[]float64]
 	idle       atomic.Pointer[system.Gaussian]
 }
 
@@ -55,10 +56,11 @@ type Draws struct {
 // Len returns the number of draws.
 func (d *Draws) Len() int { return len(d.Deviations) / len(d.Center) }
 
-// at writes the nodes of a draw to x, and returns its hyperparameters.
-func (d *Draws) at(i int, x []float64) (working []float64) {
-	for j, deviation := range d.Deviations[i*len(x):][:len(x)] {
-		x[j] = d.Center[j] + float64(deviation)
+// at writes those nodes of a draw to x, and returns its hyperparameters.
+func (d *Draws) at(i int, nodes []int, x []float64) (working []float64) {
+	deviations := d.Deviations[i*len(x):][:len(x)]
+	for _, j := range nodes {
+		x[j] = d.Center[j] + float64(deviations[j])
 	}
 	width := len(d.Working) / d.Len()
 	return d.Working[i*width:][:width]
@@ -83,17 +85,35 @@ func (f *Field) withGaussian(ctx context.Context, c *Component, use func(*system
 	return err
 }
 
-// covariance returns a component's Σ on the pattern, followed by what the columns ask for.
-func (f *Field) covariance(ctx context.Context, c *Component, columns system.Columns) ([]float64, error) {
-	covariance, err := c.covariance.Get(ctx, func() ([]float64, error) {
+// covariance returns a component's Σ on the pattern.
+func (f *Field) covariance(ctx context.Context, c *Component) ([]float64, error) {
+	return c.covariance.Get(ctx, func() ([]float64, error) {
 		covariance := make([]float64, len(c.Precision))
 		return covariance, f.withGaussian(ctx, c, func(g *system.Gaussian) error { return g.Covariance(ctx, covariance) })
 	})
-	if err == nil && len(columns) > 0 {
-		err = f.withGaussian(ctx, c, func(g *system.Gaussian) (err error) {
-			covariance, err = g.Complete(covariance, columns, ctx.Err)
-			return err
-		})
+}
+
+// withCovariance lends a component's Σ on the pattern, followed by what the columns ask for.
+func (f *Field) withCovariance(ctx context.Context, c *Component, columns system.Columns, use func([]float64)) error {
+	covariance, err := f.covariance(ctx, c)
+	if err != nil {
+		return err
 	}
-	return covariance, err
+	if columns == nil {
+		use(covariance)
+		return nil
+	}
+	// A copy with room past its end is kept, so that one row does not pay for copying.
+	room := c.longer.Swap(nil)
+	if room == nil {
+		own := slices.Clone(covariance)
+		room = &own
+	}
+	return f.withGaussian(ctx, c, func(g *system.Gaussian) (err error) {
+		if *room, err = g.Complete(ctx, (*room)[:len(covariance)], columns); err == nil {
+			use(*room)
+			c.longer.Store(room)
+		}
+		return err
+	})
 }

@@ -20,17 +20,18 @@ type Fit struct {
 func (f Fit) gaussian() bool { return f.Result.Draws == nil && f.Result.Components[0].State != nil }
 
 // Field returns the posterior without the data.
-func (f Fit) Field(ctx context.Context) (_ *Field, err error) {
-	field := &Field{Nodes: f.System.Nodes}
+func (f Fit) Field(ctx context.Context) (*Field, error) {
 	switch {
 	case f.Result.Draws != nil:
-		field.Draws = f.thinDraws()
-	case !f.gaussian():
-		field.Draws, err = f.drawGroups(ctx)
-	default:
-		err = f.mix(ctx, field)
+		return &Field{Nodes: f.System.Nodes, Draws: f.thinDraws()}, nil
+	case f.gaussian():
+		return f.mix(ctx, f.thin(f.Result.Components), nil)
 	}
-	return field, err
+	if field, err := f.mixGroups(ctx); field != nil || engine.Fatal(ctx, err) {
+		return field, err
+	}
+	draws, err := f.drawGroups(ctx)
+	return &Field{Nodes: f.System.Nodes, Draws: draws}, err
 }
 
 // drawCount returns how many draws of the nodes to keep.
@@ -53,13 +54,14 @@ func (f Fit) thinDraws() *Draws {
 	return draws
 }
 
-func (f Fit) mix(ctx context.Context, field *Field) error {
-	s, kept := f.System, f.thin()
+// mix returns the mixture of the Gaussians at some points. Unless marginals is nil, it sets their moments there.
+func (f Fit) mix(ctx context.Context, kept []engine.Component, marginals []laplace.Moments) (*Field, error) {
+	s := f.System
 	each := 8 * int64(2*len(s.Shape.Pattern.Row)+s.Nodes)
 	if err := system.CheckMemory(s.Bytes(1)+int64(len(kept))*each, f.MemoryLimit); err != nil {
-		return err
+		return nil, err
 	}
-	field.Shape, field.Dense, field.Components = s.Shape, s.Design.Width, make([]*Component, len(kept))
+	field := &Field{Nodes: s.Nodes, Shape: s.Shape, Dense: s.Design.Width, Components: make([]*Component, len(kept))}
 	atMode := f.Result.Method == engine.ModeMethod
 	var bends []pick
 	err := f.revisit(ctx, kept, func(k int, a laplace.Approximation) (_ func(), err error) {
@@ -79,11 +81,14 @@ func (f Fit) mix(ctx context.Context, field *Field) error {
 				c.Second, c.Third = append(c.Second, b.weight*second[b.row]), append(c.Third, b.weight*third[b.row])
 			}
 		}
+		if marginals != nil {
+			marginals[k] = a.Marginals()
+		}
 		c.Precision, err = a.Precision(ctx)
 		return nil, err
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return field.dropSlightBends(ctx)
+	return field, field.dropSlightBends(ctx)
 }

@@ -120,22 +120,20 @@ func (q *Query) designsAt(ctx context.Context, rows span, working []float64, pla
 }
 
 func (q *Query) gaussianMoments(ctx context.Context, rows span, c *Component, p *plan) (mean, variance []float64, _ error) {
-	covariance, err := q.Field.covariance(ctx, c, p.columns)
-	if err != nil {
-		return nil, nil, err
-	}
 	n := rows.len()
 	room := make([]float64, 2*n+min(n, system.Chunk))
 	mean, variance = room[:n], room[n:2*n]
-	for first := 0; first < n; first += system.Chunk {
-		last := min(first+system.Chunk, n)
-		p.design.Apply(first, c.Mean, mean[first:last])
-		p.design.Variance(first, covariance, variance[first:last], room[2*n:])
-	}
+	err := q.Field.withCovariance(ctx, c, p.columns, func(covariance []float64) {
+		for first := 0; first < n; first += system.Chunk {
+			last := min(first+system.Chunk, n)
+			p.design.Apply(first, c.Mean, mean[first:last])
+			p.design.Variance(first, covariance, variance[first:last], room[2*n:])
+		}
+	})
 	if q.Offset != nil {
 		floats.Add(mean, q.Offset[rows.first:rows.last])
 	}
-	return mean, variance, ctx.Err()
+	return mean, variance, err
 }
 
 // mixture sets the means, deviations and skewnesses of a row's components. All take the shape of the central one.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/internal/csr"
 	"github.com/latentgo/latent/laplace"
 )
 
@@ -18,8 +19,9 @@ func (f Fit) Parameters(ctx context.Context, field *Field) ([][]float64, error) 
 	s := f.System
 	if d := field.Draws; d != nil {
 		draws, x := make([][]float64, d.Len()), make([]float64, s.Nodes)
+		nodes := csr.Count(s.Nodes)[s.Nodes-s.Coefficients():]
 		for i := range draws {
-			draws[i] = append(slices.Clone(d.at(i, x)), make([]float64, s.Coefficients())...)
+			draws[i] = append(slices.Clone(d.at(i, nodes, x)), make([]float64, s.Coefficients())...)
 			s.ReportCoefficients(x, draws[i][len(s.Hypers.All):])
 		}
 		return draws, ctx.Err()

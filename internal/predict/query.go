@@ -118,6 +118,28 @@ func (p *Part) reaches(rows span) bool {
 // Unseen reports whether a row lies beyond the fitted nodes.
 func (p *Part) Unseen(row int) bool { return p.reaches(span{row, row + 1}) }
 
+// nodesSeen lists the fitted nodes on which some rows may depend.
+func (q *Query) nodesSeen(rows span) (nodes []int) {
+	seen := make([]bool, q.Field.Nodes)
+	for k := range q.Parts {
+		p := &q.Parts[k]
+		raw := p.Design.RawMatrix()
+		own := raw.Ind[raw.Indptr[rows.first]:raw.Indptr[rows.last]]
+		if p.reaches(rows) {
+			own = csr.Count(raw.J)
+		}
+		for _, node := range own {
+			seen[p.FirstNode+node] = true
+		}
+	}
+	for node := range seen {
+		if seen[node] {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
 // join sets the parts' designs side by side, on all nodes.
 func (q *Query) join(designs []*sparse.CSR, rows int) *sparse.CSR {
 	size := 0

@@ -57,11 +57,11 @@ func (q *Query) newReader(m *moments, probabilities []float64) *reader {
 func (r *reader) read(m *moments, row int) (law, error) {
 	r.row, r.curve = row, straight
 	m.mixture(row, r.components, r.room)
-	switch spec := r.Likelihood; {
+	switch {
 	case r.Scale == Link:
 	case r.Scale == Response:
 		r.toResponse()
-	case spec.Spec != nil && spec.Spec.Name == "gaussian" && !spec.Spec.KnownSD:
+	case isPlainGaussian(r.Likelihood):
 		for k, c := range r.Field.Components {
 			r.components[k].StdDev = math.Hypot(r.components[k].StdDev, prior.Scale.Natural(r.ofLikelihood(c.Working)[0]))
 		}
@@ -69,6 +69,11 @@ func (r *reader) read(m *moments, row int) (law, error) {
 		return r.simulate()
 	}
 	return r, nil
+}
+
+// isPlainGaussian reports whether a response is its linear predictor plus noise whose deviation is the one hyperparameter.
+func isPlainGaussian(l *likelihood.Likelihood) bool {
+	return l.Spec != nil && l.Spec.Name == "gaussian" && !l.Spec.KnownSD
 }
 
 func (r *reader) forward(x float64) float64 {

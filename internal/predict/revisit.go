@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 // concurrently. The functions that it returns, unless they are nil, run one at a time in the components' order.
 func (f Fit) revisit(ctx context.Context, components []engine.Component, visit func(k int, a laplace.Approximation) (func(), error)) error {
 	evaluators := make([]*laplace.Evaluator, engine.NewJob(f.System, f.Config).Workers())
+	var start *laplace.State // for components that have none
 	for first, count := 0, 1; first < len(components); first, count = first+count, 2*len(evaluators) {
 		folds := make([]func(), min(count, len(components)-first))
 		err := parallel.For(ctx, len(evaluators), len(folds), func(worker, i int) (err error) {
@@ -22,9 +24,13 @@ func (f Fit) revisit(ctx context.Context, components []engine.Component, visit f
 			}
 			e := evaluators[worker]
 			e.SetThreads(max(f.Threads/len(folds), 1))
-			if err = f.evaluate(ctx, e, &components[first+i]); err == nil {
-				folds[i], err = visit(first+i, e.Approximation())
+			if err = evaluate(ctx, e, &components[first+i], start); err != nil {
+				return err
 			}
+			if first == 0 && components[0].State == nil {
+				start = e.State()
+			}
+			folds[i], err = visit(first+i, e.Approximation())
 			return err
 		})
 		if err != nil {
@@ -44,7 +50,7 @@ func (f Fit) revisit(ctx context.Context, components []engine.Component, visit f
 func (f Fit) points(few bool, count int) (points []engine.Component) {
 	switch {
 	case f.gaussian() && few:
-		return f.thin()
+		return f.thin(f.Result.Components)
 	case f.gaussian():
 		return f.Result.Components
 	case f.System.Hypers.Dim() == 0:
@@ -79,10 +85,10 @@ func (f Fit) sampleHypers(count int) ccd.Sample {
 }
 
 // evaluate takes the approximation that the component had or, if it had none, the best one that works.
-func (f Fit) evaluate(ctx context.Context, e *laplace.Evaluator, c *engine.Component) error {
+func evaluate(ctx context.Context, e *laplace.Evaluator, c *engine.Component, start *laplace.State) error {
 	gradient := make([]float64, len(c.Free))
 	if c.State == nil || c.State.Propagated() {
-		e.Restart(c.State)
+		e.Restart(cmp.Or(c.State, start))
 		if _, err := e.Propagate(ctx, c.Free, gradient); err == nil || engine.Fatal(ctx, err) {
 			return err
 		}

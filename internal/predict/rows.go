@@ -60,7 +60,7 @@ func (q *Query) eachLaw(ctx context.Context, rows span, probabilities []float64,
 		batch = 8
 	}
 	readers := make([]*reader, parallel.Workers(q.Threads, (rows.len()+batch-1)/batch))
-	step := min(heldValues/2/len(q.Field.Components), 1<<16)
+	step := min(heldValues/2/len(q.Field.Components), 1<<17)
 	for first := rows.first; first < rows.last; first += step {
 		m, err := q.moments(ctx, span{first, min(first+step, rows.last)})
 		if err != nil {

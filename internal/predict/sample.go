@@ -82,6 +82,7 @@ type sampler struct {
 	*Query
 	rows             span
 	x, values, spare []float64
+	seen             []int               // the nodes that are read from stored draws
 	given            []*gmrf.Conditional // of each part; nil where the rows need no new nodes
 	scales           [][]float64
 	predictor        likelihood.Predictor
@@ -119,8 +120,11 @@ func (s *sampler) setHypers(ctx context.Context, working []float64) (err error) 
 
 func (s *sampler) replay(ctx context.Context, r run, emit func(i int, rng *rand.Rand) error) error {
 	stored := s.Field.Draws
+	if s.seen == nil {
+		s.seen = s.nodesSeen(s.rows)
+	}
 	for i := r.first; i < r.last; i++ {
-		if err := s.setHypers(ctx, stored.at(i*stored.Len()/s.Count(), s.x)); err != nil {
+		if err := s.setHypers(ctx, stored.at(i*stored.Len()/s.Count(), s.seen, s.x)); err != nil {
 			return err
 		}
 		if err := emit(i, rand.New(stream(s.Seed, ofDraws, i))); err != nil {

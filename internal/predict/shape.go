@@ -38,7 +38,7 @@ func (f *Field) newShaper(ctx context.Context, c *Component) (*shaper, error) {
 	if count <= mostBends && count*f.Nodes <= mostProducts {
 		return s, f.withGaussian(ctx, c, s.solveAll)
 	}
-	covariance, err := f.covariance(ctx, c, nil)
+	covariance, err := f.covariance(ctx, c)
 	if err != nil {
 		return nil, err
 	}

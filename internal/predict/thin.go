@@ -9,20 +9,21 @@ import (
 
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/internal/system"
 )
 
-// thin returns a few of the result's components, the most central first, with new weights. They give nearly the same answer
+// thin returns a few of the components, the most central first, with new weights. They give nearly the same answer
 // as all of them to a number of probes: probabilities and moments of latent values, and of what a hyperparameter scales.
-func (f Fit) thin() []engine.Component {
+func (f Fit) thin(all []engine.Component) []engine.Component {
 	const few, most, tolerance = 5, 64, 0.001
-	all := f.Result.Components
 	p := probes{weights: make([]float64, len(all)), gaps: make([][]float64, len(all))}
 	for k := range all {
 		p.weights[k] = all[k].Weight
 	}
 	floats.Scale(1/floats.Sum(p.weights), p.weights)
-	p.addHypers(f)
-	p.addValues(f)
+	if p.addHypers(f.System, all); all[0].Mean != nil {
+		p.addValues(f.System, all)
+	}
 	distances := make([]float64, len(all))
 	for k, gaps := range p.gaps {
 		distances[k] = floats.Dot(gaps, gaps)
@@ -83,26 +84,32 @@ func (p *probes) addNormal(mean, sd func(k int) float64, thresholds ...float64) 
 	}
 }
 
-func (p *probes) addHypers(f Fit) {
+// addHypers probes each hyperparameter as the scale of a new value. Where it can move a prediction in a way that the fitted values
+// do not show, its own spread must be kept too, however small that is.
+func (p *probes) addHypers(s *system.System, all []engine.Component) {
 	const mostPaired = 6
-	hypers, working := f.System.Hypers, make([][]float64, len(p.weights))
+	hypers, working := s.Hypers, make([][]float64, len(all))
 	for k := range working {
-		working[k] = hypers.Working(f.Result.Components[k].Free)
+		working[k] = hypers.Working(all[k].Free)
 	}
 	zero := func(int) float64 { return 0 }
+	hidden := all[0].Mean == nil || s.HasMultipliers()
 	for i, h := range hypers.Free {
-		p.addNormal(func(k int) float64 { return working[k][h] }, zero)
+		if hidden || h >= hypers.Start[len(s.Blocks)] && !isPlainGaussian(s.Likelihood) {
+			p.addNormal(func(k int) float64 { return working[k][h] }, zero)
+		}
 		p.addNormal(zero, func(k int) float64 { return math.Exp(working[k][h] - working[0][h]) }, 0.3, 1, 2.5)
 		for _, other := range hypers.Free[:i] {
 			if hypers.Dim() <= mostPaired {
-				p.addNormal(func(k int) float64 { return working[k][h] + working[k][other] }, zero)
+				p.addNormal(zero, func(k int) float64 {
+					return math.Exp((working[k][h] + working[k][other] - working[0][h] - working[0][other]) / 2)
+				}, 1)
 			}
 		}
 	}
 }
 
-func (p *probes) addValues(f Fit) {
-	s, all := f.System, f.Result.Components
+func (p *probes) addValues(s *system.System, all []engine.Component) {
 	for b := range s.Blocks {
 		first, size := s.ValueStart[b], s.ValueStart[b+1]-s.ValueStart[b]
 		count := min(size, max(24/len(s.Blocks), 3))

@@ -1,6 +1,8 @@
 package system
 
 import (
+	"context"
+	"math"
 	"slices"
 
 	"github.com/james-bowman/sparse"
@@ -50,45 +52,92 @@ func (p *Places) Missing() int { return len(p.missing) }
 
 // Columns groups the missing pairs by the node whose column of Σ is to give them. Of a pair's nodes it takes the one that
 // is in more pairs, so that a factor with few levels costs few solves however many it is crossed with.
-func (p *Places) Columns() Columns {
-	count := map[int32]int{}
+func (p *Places) Columns() (columns Columns) {
+	count, index := map[int32]int{}, map[int32]int{}
 	for _, pair := range p.missing {
 		count[pair[0]]++
 		count[pair[1]]++
 	}
-	columns := Columns{}
 	for k, pair := range p.missing {
 		if count[pair[1]] >= count[pair[0]] {
 			pair[0], pair[1] = pair[1], pair[0]
 		}
-		columns[pair[0]] = append(columns[pair[0]], entry{row: pair[1], place: int32(k)})
+		at, found := index[pair[0]]
+		if !found {
+			at, index[pair[0]], columns = len(columns), len(columns), append(columns, column{node: pair[0]})
+		}
+		columns[at].entries = append(columns[at].entries, entry{row: pair[1], place: int32(k)})
 	}
 	return columns
 }
 
 // Columns lists the entries that are wanted from some columns of Σ.
-type Columns map[int32][]entry
+type Columns []column
 
-// Complete returns Σ on the pattern followed by its missing pairs. It asks stop between solves.
-func (g *Gaussian) Complete(covariance []float64, columns Columns, stop func() error) ([]float64, error) {
-	missing := 0
-	for _, entries := range columns {
-		missing += len(entries)
+type column struct {
+	node    int32
+	entries []entry
+}
+
+// Complete returns Σ on the pattern followed by its missing pairs. It writes those past the end of covariance if that has room.
+func (g *Gaussian) Complete(ctx context.Context, covariance []float64, columns Columns) ([]float64, error) {
+	const few, batch = 3, 24 // entries that are quicker alone than by a solve, and solves that share a pass over the factor
+	known, missing := len(covariance), 0
+	for _, c := range columns {
+		missing += len(c.entries)
 	}
-	all, column := make([]float64, len(covariance)+missing), make([]float64, g.nodes)
-	beyond := all[copy(all, covariance):]
-	for node, entries := range columns {
-		if err := stop(); err != nil {
+	covariance = slices.Grow(covariance, missing)[:known+missing]
+	var (
+		waiting Columns
+		room    []float64
+	)
+	for k, c := range columns {
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		clear(column)
-		column[node] = 1
-		g.Solve(column)
-		for _, e := range entries {
-			beyond[e.place] = column[e.row]
+		if len(c.entries) > few {
+			waiting = append(waiting, c)
+		} else {
+			for _, e := range c.entries {
+				covariance[known+int(e.place)] = g.pairCovariance(c.node, e.row, covariance)
+			}
+		}
+		if len(waiting) == batch || len(waiting) > 0 && k == len(columns)-1 {
+			room = slices.Grow(room[:0], len(waiting)*g.nodes)[:len(waiting)*g.nodes]
+			g.solveColumns(waiting, room, covariance[known:])
+			waiting = waiting[:0]
 		}
 	}
-	return all, nil
+	return covariance, nil
+}
+
+// lowRank returns what the constraints and pins add to an entry of Σ.
+func (g *Gaussian) lowRank(i, j int32) (sum float64) {
+	for a := range g.scales {
+		sum += g.sign(a) * g.vector(a)[i] * g.vector(a)[j]
+	}
+	return sum
+}
+
+func (g *Gaussian) solveColumns(columns Columns, room, out []float64) {
+	clear(room)
+	for k, c := range columns {
+		room[k*g.nodes+int(c.node)] = 1
+	}
+	g.factor.SolveMany(room, len(columns))
+	for k, c := range columns {
+		for _, e := range c.entries {
+			out[e.place] = room[k*g.nodes+int(e.row)] + g.lowRank(c.node, e.row)
+		}
+	}
+}
+
+// pairCovariance takes a covariance from the variance of the two nodes' sum in standard units.
+func (g *Gaussian) pairCovariance(i, j int32, covariance []float64) float64 {
+	start := g.shape.Pattern.ColumnStart
+	first, second := covariance[start[i]]-g.lowRank(i, i), covariance[start[j]]-g.lowRank(j, j)
+	a, b := math.Sqrt(first), math.Sqrt(second)
+	return (g.factor.QuadraticForm([]int32{i, j}, []float64{1 / a, 1 / b})/2-1)*a*b + g.lowRank(i, j)
 }
 
 // NewDesign returns the Design of rows that had no part in the pattern.
