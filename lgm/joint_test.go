@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/james-bowman/sparse"
 	"gonum.org/v1/gonum/floats"
@@ -232,4 +233,24 @@ func TestCovariateLeftOutCountsAsZero(t *testing.T) {
 	}
 	requireNear(t, "without x", without("x"), orPanic(post.Marginal("(Intercept)")).Mean(), 1e-3)
 	requireNear(t, "without the intercept", without("(Intercept)"), series(nil, false, 0, 1, 0).Fixed[1].Values[0]*orPanic(post.Marginal("x")).Mean(), 1e-3)
+}
+
+func TestFarRowsAreRefusedBeforeTheFieldGrows(t *testing.T) {
+	days := generate(12, func(i int) time.Time { return time.Date(2024, time.Month(1+i/3), 1, 0, 0, 0, 0, time.UTC) })
+	model := panel(0, 12, func(times []float64, sites []string) []lgm.Term {
+		return []lgm.Term{{Name: "f", Field: gmrf.AR1{}, Values: times}, {Name: "g", Field: gmrf.RW1{}, Dates: days, Replicate: sites}}
+	})
+	post := orPanic(lgm.Fit(t.Context(), model, lgm.Options{Engine: lgm.Mode{}, MemoryLimit: 32 << 20}))
+	predict := func(step float64, years int) (*lgm.Prediction, error) {
+		return post.Predict(t.Context(), lgm.Model{Terms: []lgm.Term{{Name: "f", Values: []float64{step}},
+			{Name: "g", Dates: []time.Time{days[0].AddDate(years, 0, 0)}, Replicate: []string{"0"}}}}, onLink)
+	}
+	_, farTime := predict(3e6, 0)
+	_, farDate := predict(5, 5000)
+	_, manyDraws := orPanic(predict(500, 30)).WithDraws(5_000_000).Draws(t.Context())
+	for _, err := range []error{farTime, farDate, manyDraws} {
+		if !errors.Is(err, lgm.ErrLimit) {
+			t.Errorf("got %v, want a limit", err)
+		}
+	}
 }

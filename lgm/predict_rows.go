@@ -54,6 +54,9 @@ type PredictOptions struct {
 	Threads int
 }
 
+// bytesPerDraw is what a summary holds for each draw, whatever the rows.
+const bytesPerDraw = 100
+
 func (o PredictOptions) check() error {
 	switch {
 	case o.Scale < Response || o.Scale > Observation:
@@ -71,6 +74,9 @@ func (p *Predictor) ask(n int, family *likelihood.Likelihood, offset []float64, 
 	if err := o.check(); err != nil {
 		return nil, err
 	}
+	if err := checkBytes(bytesPerDraw*float64(o.Draws), p.memoryLimit, "take fewer draws"); err != nil {
+		return nil, err
+	}
 	if o.Scale != Link && family.NewPredictor == nil {
 		return nil, fault.Input("the family %s cannot describe new responses: give it Mean and Rand, or predict on the link scale", family.Name)
 	}
@@ -83,7 +89,7 @@ func (p *Predictor) ask(n int, family *likelihood.Likelihood, offset []float64, 
 		offset = nil
 	}
 	r := &Prediction{query: predict.Query{Field: p.field, Rows: n, Offset: offset, Likelihood: family, Scale: predict.Scale(o.Scale),
-		Draws: o.Draws, Seed: o.Seed, Threads: o.Threads}}
+		Draws: o.Draws, Seed: o.Seed, Threads: o.Threads}, memoryLimit: p.memoryLimit}
 	var next predict.Part
 	for k, term := range p.coding.terms {
 		part := next

@@ -14,6 +14,8 @@ import (
 type Prediction struct {
 	query predict.Query
 	terms []string // of the query's parts
+
+	memoryLimit int64
 }
 
 // Estimate summarises one predicted quantity.

@@ -16,6 +16,9 @@ type Predictor struct {
 	family familyTraits
 	offset bool // the fit had one
 	field  *predict.Field
+
+	memoryLimit int64
+	described   predict.Lazy[codingDescription]
 }
 
 // familyTraits is what the family of new rows must have in common with that of the fit.
@@ -44,7 +47,8 @@ func (p *Posterior) Predictor(ctx context.Context) (_ *Predictor, err error) {
 	defer fault.Recover(&err)
 	return p.predictor.Get(ctx, func() (*Predictor, error) {
 		field, err := p.fit().Field(ctx)
-		return &Predictor{coding: p.model.coding, family: traitsOf(p.model.likelihood), offset: p.model.offset != nil, field: field}, err
+		return &Predictor{coding: p.model.coding, family: traitsOf(p.model.likelihood), offset: p.model.offset != nil,
+			field: field, memoryLimit: p.config.MemoryLimit}, err
 	})
 }
 
@@ -109,6 +113,9 @@ func (p *Predictor) Predict(ctx context.Context, rows Model, options PredictOpti
 		}
 	}
 	return p.ask(n, family, slices.Clone(rows.Offset), options, func(block int) (*placement, error) {
+		if err := p.checkGrowth(ctx, block, n, rows.Terms); err != nil {
+			return nil, err
+		}
 		return p.coding.place(ctx, block, n, fixed, rows.Terms)
 	})
 }

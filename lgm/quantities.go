@@ -14,12 +14,9 @@ type Quantities struct {
 	Draws [][]float64 // of each quantity
 }
 
-// MaxDrawValues is the largest product of the quantities and the draws of a joint question.
-const MaxDrawValues = 1 << 28
-
-func newQuantities(names []string, count int) (*Quantities, error) {
-	if need := float64(len(names)) * float64(count); need > MaxDrawValues {
-		return nil, &fault.LimitError{What: "drawn values", Need: need, Limit: MaxDrawValues, Mend: "take fewer draws or fewer quantities"}
+func newQuantities(names []string, count int, memoryLimit int64) (*Quantities, error) {
+	if err := checkBytes(8*float64(len(names))*float64(count), memoryLimit, "take fewer draws or fewer quantities"); err != nil {
+		return nil, err
 	}
 	return &Quantities{slices.Clone(names), slices.Collect(slices.Chunk(make([]float64, len(names)*count), count))}, nil
 }

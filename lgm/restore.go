@@ -33,7 +33,8 @@ type RestoreOptions struct {
 	// Fields supplies the user's own fields again, by the name of their term: its Field, and then its Group's.
 	// Each must know its size without data. A user's own family comes with the new rows.
 	Fields map[string][]gmrf.Field
-	// MemoryLimit is the estimated memory, in bytes, past which the fit is refused. The default is DefaultMemoryLimit.
+	// MemoryLimit is the estimated memory, in bytes, past which the fit, or a prediction from it, is refused.
+	// The default is DefaultMemoryLimit.
 	MemoryLimit int64
 }
 
@@ -49,7 +50,7 @@ func RestorePredictor(ctx context.Context, data []byte, options RestoreOptions) 
 	if err := d.Coding.checkSize(len(r.Rest), limit); err != nil {
 		return nil, err
 	}
-	p := &Predictor{family: d.Family, offset: d.Offset}
+	p := &Predictor{family: d.Family, offset: d.Offset, memoryLimit: limit}
 	layout := predict.Layout{Hypers: len(d.Family.Hypers)}
 	if p.coding, layout.Blocks, err = d.Coding.rebuild(ctx, options.Fields); err != nil {
 		return nil, err
@@ -74,29 +75,11 @@ func (d codingDescription) checkSize(bytes int, limit int64) error {
 	const slack, bytesPerEntry = 1 << 18, 100
 	var nodes, entries float64
 	for _, t := range d.Terms {
-		own, ownEntries := describedSize(t.Field)
+		own, ownEntries := describedSize(t.Field, gmrf.Locations{})
 		nodes, entries = nodes+own, entries+ownEntries
 	}
 	if len(d.Coefficients) > MaxCoefficients || nodes > float64(bytes) || entries > slack+4*float64(bytes) {
 		return wire.Malformed("sizes")
 	}
 	return system.CheckMemory(int64(bytesPerEntry*entries), limit)
-}
-
-// describedSize returns roughly how many nodes a field has, and entries in its precision.
-func describedSize(d gmrf.Description) (nodes, entries float64) {
-	nodes = float64(max(d.N, len(d.Labels), len(d.Neighbors), len(d.Nodes), 1))
-	if d.Axis != nil {
-		nodes = max(nodes, float64(d.Axis.N))
-	}
-	if d.Matrix != nil {
-		nodes = max(nodes, float64(len(d.Matrix.Start)))
-	}
-	width := float64(max(len(d.Covariates), 1))
-	nodes, entries = nodes*width, nodes*width*max(width, float64(d.Order), 2)
-	for _, part := range d.Parts {
-		own, ownEntries := describedSize(part)
-		nodes, entries = nodes*own, entries*ownEntries/2
-	}
-	return nodes, entries
 }

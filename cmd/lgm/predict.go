@@ -40,7 +40,7 @@ func newPredictRun(flags *pflag.FlagSet) *predictRun {
 	r.question.declare(flags)
 	flags.Uint64Var(&r.question.options.Seed, "seed", 0, "the `seed` of the random numbers")
 	countFlag(flags, &r.question.options.Threads, "threads", "the `number` of threads, which does not change the result (default: all cores)")
-	flags.Func("memory-limit", "the `size` past which a saved fit is refused (default 8GB)", func(text string) (err error) {
+	flags.Func("memory-limit", "the `size` past which a saved fit or a prediction is refused (default 8GB)", func(text string) (err error) {
 		r.load.MemoryLimit, err = parseBytes(text)
 		return err
 	})
