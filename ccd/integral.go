@@ -60,7 +60,7 @@ func (in *Integral) CorrectionEffect() (probability, logMass float64) {
 }
 
 // A proposal comes from a chart's standard normal, or with this chance from one that is wider by a factor.
-const wideChance, wideFactor = 0.15, 2.5
+const wideChance, wideFactor = 0.25, 2.2
 
 // Propose sets x to a draw from a distribution that is near the density and has heavier tails, as an independence
 // sampler needs.

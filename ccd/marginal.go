@@ -117,7 +117,7 @@ func (q quantiles) fit(noise float64) (best *marginal.Spline, err error) {
 			gap := spline.CDF(raw[inner+margin+i]) - special.NormalCDF(score)
 			moved = max(moved, math.Abs(gap)*math.Exp(score*score/5)) // the noise is less in the tails
 		}
-		if best == nil || moved < 0.8*least {
+		if best == nil || moved < 0.7*least {
 			best, least = spline, moved
 		}
 		if least < noise {
@@ -137,7 +137,7 @@ func (in *Integral) Marginal(f func(x []float64) float64) (marginal.Marginal, er
 	for _, p := range in.parts {
 		noise := min(0.7*math.Sqrt(squaredNorm(p.sample.Weight)), 0.01)
 		if in.regions != nil { // quasi-random points are more even, above all in few dimensions
-			noise = 0.12 * float64(min(p.sample.Dim, 4)) * math.Sqrt(squaredNorm(p.sample.Weight))
+			noise = 0.18 * float64(min(p.sample.Dim, 4)) * math.Sqrt(squaredNorm(p.sample.Weight))
 			if p.sample.Dim == 1 {
 				noise /= 5
 			}

@@ -43,7 +43,7 @@ func (c *chain) moveHypers(ctx context.Context, tuning bool, t *mcmc.Transition)
 		m.tried++
 	}
 	walks := m.walks
-	if c.rng.IntN(8) == 0 { // the way out of a place that the approximation makes too rare
+	if c.rng.IntN(4) == 0 { // the way out of a place that the approximation makes too rare
 		walks = max(walks, 1)
 	}
 	for range walks {
@@ -64,7 +64,7 @@ func (c *chain) moveHypers(ctx context.Context, tuning bool, t *mcmc.Transition)
 func (c *chain) proposeJump() (logRatio float64, moved bool) {
 	const (
 		steps   = 3
-		padding = 0.05 // keeps the surrogate's tails as heavy as the proposal's
+		padding = 0.15 // keeps the surrogate's tails as heavy as the proposal's
 	)
 	if c.hypers.noise == nil {
 		c.hypers.noise = make([]float64, len(c.here.free))
