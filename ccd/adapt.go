@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Adaptation holds the options of Adapt and Importance.
@@ -20,6 +22,8 @@ type Adaptation struct {
 	MaxDesign int
 	// Thorough makes Adapt visit the far tails, and want two rounds to agree, even if the first points look Gaussian.
 	Thorough bool
+	// Like, if not nil, is the integral of a like density with as many modes, from whose shape Adapt starts.
+	Like *Integral
 }
 
 // check fills in the defaults, and returns the number of dimensions.
@@ -52,6 +56,9 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 	regions := make([]*region, len(modes))
 	for k, mode := range modes {
 		r := newRegion(mode, shareOf(modes, k), sampleSize(d))
+		if like := options.Like; like != nil && len(like.regions) == len(modes) && like.Sample.Dim == d {
+			r.setChart(like.regions[k].chart.shifted(like.regions[k].mode.X, mode.X))
+		}
 		if err := r.refine(ctx, density, star(d, max(2, math.Sqrt(float64(d))))); err != nil {
 			return nil, err
 		}
@@ -64,14 +71,14 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 		}
 		r := regions[floats.MaxIdx(errors)]
 		count := max(2*d, 3, len(r.points)/3)
-		if left := min(options.MaxPoints-used, most-len(r.points)); floats.Sum(errors) <= options.Tolerance || left < count || r.hopeless(options.Tolerance, most) {
+		if left := min(options.MaxPoints-used, most-len(r.points)); kernel.Sum(errors) <= options.Tolerance || left < count || r.hopeless(options.Tolerance, most) {
 			for _, r := range regions { // a sample that tells two interpolants apart is too small for the marginals
 				r.drawSample(min(4*sampleSize(d), 16384))
 				if err := r.weigh(ctx); err != nil {
 					return nil, err
 				}
 			}
-			return newIntegral(regions, floats.Sum(errors)), nil
+			return newIntegral(regions, kernel.Sum(errors)), nil
 		}
 		if err := r.round(ctx, density, count, options); err != nil {
 			return nil, err

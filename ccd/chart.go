@@ -2,8 +2,8 @@ package ccd
 
 import (
 	"math"
+	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -61,6 +61,16 @@ func chartOf(s *Sample) *chart {
 	return newChart(warps, mean, covariance)
 }
 
+// shifted returns the chart moved as from one point to another.
+func (c *chart) shifted(from, to []float64) *chart {
+	moved := *c
+	moved.warps = slices.Clone(c.warps)
+	for k := range moved.warps {
+		moved.warps[k].center += to[k] - from[k]
+	}
+	return &moved
+}
+
 // place sets x to the point with coordinates z, and returns the logarithm of the Jacobian there.
 func (c *chart) place(z, x []float64) float64 {
 	volume := 1.0
@@ -93,9 +103,14 @@ func (c *chart) locate(x, z, gradient []float64) float64 {
 	}
 	clear(gradient)
 	for k := range z {
-		z[k] = floats.Dot(c.inverse.RawRowView(k), y)
+		z[k] = 0
+		for j, weight := range c.inverse.RawRowView(k) {
+			z[k] += weight * y[j]
+		}
 		if gradient != nil {
-			floats.AddScaled(gradient, inY[k], c.root.RawRowView(k))
+			for j, weight := range c.root.RawRowView(k) {
+				gradient[j] += weight * inY[k]
+			}
 		}
 	}
 	return logJacobian

@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Importance integrates by importance sampling from a mixture of Student t distributions, which it fits anew after each round
@@ -72,7 +74,7 @@ func (in *Integral) divide(modes []*Mode) {
 		if share := shareOf(modes, k); share != nil {
 			floats.Mul(own.Weight, own.values(func(x []float64) float64 { return math.Exp(share(x)) }))
 		}
-		if mass := floats.Sum(own.Weight); mass > 1e-4 {
+		if mass := kernel.Sum(own.Weight); mass > 1e-4 {
 			floats.Scale(1/mass, own.Weight)
 			in.parts = append(in.parts, part{&own, mass})
 		}
@@ -217,6 +219,6 @@ func (s *Sample) without(floor float64) Sample {
 			kept.X, kept.Weight = append(kept.X, s.At(i)...), append(kept.Weight, weight)
 		}
 	}
-	floats.Scale(1/floats.Sum(kept.Weight), kept.Weight)
+	floats.Scale(1/kernel.Sum(kept.Weight), kept.Weight)
 	return kept
 }

@@ -131,7 +131,7 @@ func fitMixture(s *Sample, count int, rng *rand.Rand) mixture {
 			b.densities(s, own.Weight)
 			floats.Div(own.Weight, total)
 			floats.Mul(own.Weight, s.Weight)
-			weight := floats.Sum(own.Weight)
+			weight := kernel.Sum(own.Weight)
 			if !(weight > 0.02/float64(count)) {
 				continue
 			}

@@ -165,7 +165,7 @@ func normalize(weights []float64) float64 {
 	top := floats.Max(weights)
 	floats.AddConst(-top, weights)
 	kernel.Exp(weights, weights)
-	sum := floats.Sum(weights)
+	sum := kernel.Sum(weights)
 	floats.Scale(1/sum, weights)
 	return top + math.Log(sum)
 }

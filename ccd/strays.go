@@ -3,6 +3,8 @@ package ccd
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // An arm of the density can reach where a chart's sample does not, and so go uncounted however well it is interpolated.
@@ -37,7 +39,10 @@ const noticeable = 0.001 // a share of the mass
 // sightings returns the places, at most two, where the search for other modes passed the most mass that the interpolant
 // does not know of.
 func (r *region) sightings() (places [][]float64) {
-	offset := r.points[0].LogDensity - r.mode.LogDensity // the search may have run on an approximation
+	offset := 0.0 // the search may have run on an approximation
+	if floats.Distance(r.points[0].X, r.mode.X, 2) < 1e-9 {
+		offset = r.points[0].LogDensity - r.mode.LogDensity
+	}
 	for range 2 {
 		var best []float64
 		most := noticeable

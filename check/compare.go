@@ -9,6 +9,8 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/lgm"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Difference is a model's ELPD less that of the best, with the standard error of that difference.
@@ -135,7 +137,7 @@ func EvidenceWeights(posteriors ...*lgm.Posterior) ([]float64, error) {
 // Average mixes the models' draws of the same quantities: each joint draw comes from one model, as often as its weight asks.
 // The result has as many draws as the shortest.
 func Average(weights []float64, models ...*lgm.Quantities) (*lgm.Quantities, error) {
-	if len(models) == 0 || len(weights) != len(models) || !(floats.Min(weights) >= 0 && floats.Sum(weights) > 0) {
+	if len(models) == 0 || len(weights) != len(models) || !(floats.Min(weights) >= 0 && kernel.Sum(weights) > 0) {
 		return nil, fault.Input("check: %d models need as many weights, none negative and not all zero, and have %v", len(models), weights)
 	}
 	count := math.MaxInt

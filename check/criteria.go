@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/latentgo/latent/diagnostic"
 	"github.com/latentgo/latent/internal/fault"
@@ -49,7 +48,7 @@ func newRowCriteria(rows int) *rowCriteria {
 // set spoils the draws.
 func (r *rowCriteria) set(row int, draws []float64) {
 	room := make([]float64, len(draws))
-	r.mean[row], r.variance[row] = stat.MeanVariance(draws, nil)
+	r.mean[row], r.variance[row] = kernel.MeanVariance(draws)
 	r.fitted[row] = logSumExp(draws, room) - math.Log(float64(len(draws)))
 	if r.psis[row], r.shape[row] = math.Inf(-1), math.Inf(1); math.IsInf(r.mean[row], -1) {
 		r.variance[row] = math.Inf(1)
@@ -66,7 +65,7 @@ func logSumExp(x, room []float64) float64 {
 	copy(room, x)
 	floats.AddConst(-peak, room)
 	kernel.Exp(room, room)
-	return peak + math.Log(floats.Sum(room))
+	return peak + math.Log(kernel.Sum(room))
 }
 
 func (r *rowCriteria) criteria() *Criteria {
@@ -95,7 +94,7 @@ func FromDraws(ctx context.Context, posterior *lgm.Posterior, options DrawOption
 	for row, mean := range rows.mean {
 		pointwise[row] = 2*mean - atMean[row]
 	}
-	c.DIC, c.ParametersDIC = newScore(pointwise, func(int) bool { return false }), floats.Sum(atMean)
+	c.DIC, c.ParametersDIC = newScore(pointwise, func(int) bool { return false }), kernel.Sum(atMean)
 	c.ParametersDIC -= c.DIC.ELPD
 	return c, nil
 }

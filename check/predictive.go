@@ -8,10 +8,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/lgm"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // PIT returns each row's probability integral transform given all the other rows, and NaN for a row without a response. Under a
@@ -35,8 +36,8 @@ type Statistic struct {
 // DefaultStatistics returns the mean, the standard deviation, the extremes and the share of zeros.
 func DefaultStatistics() []Statistic {
 	return []Statistic{
-		{"mean", func(y []float64) float64 { return stat.Mean(y, nil) }},
-		{"sd", func(y []float64) float64 { return stat.StdDev(y, nil) }},
+		{"mean", func(y []float64) float64 { return kernel.Mean(y) }},
+		{"sd", func(y []float64) float64 { return math.Sqrt(kernel.Variance(y)) }},
 		{"min", floats.Min}, {"max", floats.Max},
 		{"zeros", func(y []float64) float64 {
 			return float64(floats.Count(func(x float64) bool { return x == 0 }, y)) / float64(len(y))

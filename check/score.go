@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/latentgo/latent/lgm"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Score estimates how well a model predicts new data, as the expected log predictive density. Higher is better, and -2 times it
@@ -48,7 +48,7 @@ func total(values []float64) (sum, stdErr float64) {
 	for _, value := range values {
 		sum += value
 	}
-	return sum, math.Sqrt(float64(len(values)) * stat.Variance(values, nil))
+	return sum, math.Sqrt(float64(len(values)) * kernel.Variance(values))
 }
 
 // LOO scores each row given all the others. Its Pointwise are the logarithms of the conditional predictive ordinates (CPO).

@@ -3,7 +3,7 @@ package diagnostic
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // EBFMI returns the estimated Bayesian fraction of missing information of one Hamiltonian chain,
@@ -17,5 +17,5 @@ func EBFMI(energy []float64) float64 {
 	for i, e := range energy[1:] {
 		jumps += (e - energy[i]) * (e - energy[i])
 	}
-	return jumps / (stat.Variance(energy, nil) * float64(len(energy)-1))
+	return jumps / (kernel.Variance(energy) * float64(len(energy)-1))
 }

@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // MeanESS returns the effective sample size for the mean, from split chains without ranking.
@@ -29,7 +31,7 @@ func MeanMCSE(chains [][]float64) float64 {
 	if !a.draws.load(chains) {
 		return math.NaN()
 	}
-	return math.Sqrt(stat.Variance(a.draws.values, nil) / a.meanESS())
+	return math.Sqrt(kernel.Variance(a.draws.values) / a.meanESS())
 }
 
 // StdDevMCSE returns the Monte Carlo standard error of the standard deviation of all draws, by the
@@ -40,7 +42,7 @@ func StdDevMCSE(chains [][]float64) float64 {
 		return math.NaN()
 	}
 	squares := a.draws.values
-	mean := stat.Mean(squares, nil)
+	mean := kernel.Mean(squares)
 	for i, v := range squares {
 		squares[i] = (v - mean) * (v - mean)
 	}

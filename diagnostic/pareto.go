@@ -28,7 +28,7 @@ func ParetoSmooth(logWeights []float64) (shape float64) {
 	}
 	weights := make([]float64, len(logWeights))
 	kernel.Exp(weights, logWeights)
-	floats.AddConst(-math.Log(floats.Sum(weights)), logWeights)
+	floats.AddConst(-math.Log(kernel.Sum(weights)), logWeights)
 	return shape
 }
 
@@ -87,7 +87,7 @@ func fitPareto(x []float64) (shape, scale float64) {
 	n, room := float64(len(x)), make([]float64, len(x))
 	shapeAt := func(theta float64) float64 {
 		kernel.Log1p(room, floats.ScaleTo(room, -theta, x))
-		return floats.Sum(room) / n
+		return kernel.Sum(room) / n
 	}
 	points := 30 + int(math.Sqrt(n))
 	thetas, logLikelihoods, quartile := make([]float64, points), make([]float64, points), x[int(n/4+0.5)-1]

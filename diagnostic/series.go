@@ -6,7 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // directLags is about where lagged products, one lag at a time, have cost as much as all lags by
@@ -35,13 +36,13 @@ func (s *series) half(i int) []float64 { return s.values[i*s.length : (i+1)*s.le
 func (s *series) centre() {
 	n := float64(s.length)
 	for i := range s.means {
-		s.means[i] = floats.Sum(s.half(i)) / n
+		s.means[i] = kernel.Sum(s.half(i)) / n
 		floats.AddConst(-s.means[i], s.half(i))
 	}
 	s.lagged = s.lagged[:0]
 	biased := s.autocovariance(0)
 	s.within = biased * n / (n - 1)
-	s.pooled = biased + stat.Variance(s.means, nil)
+	s.pooled = biased + kernel.Variance(s.means)
 }
 
 func (s *series) rHat() float64 { return math.Sqrt(s.pooled / s.within) }

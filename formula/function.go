@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/latentgo/latent/internal/suggest"
 	"github.com/latentgo/latent/table"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // function computes a value from that of its first argument.
@@ -104,7 +104,7 @@ func scale(c *call, x value) (value, error) {
 	center, unit := c.named("center"), c.named("scale")
 	s, err := recall(c.builder, &c.coding.Scales, c.node.String(), func() (Scale, error) {
 		present := c.observedOf(numbers)
-		s := Scale{Center: c.numberOr(center, stat.Mean(present, nil), 0)}
+		s := Scale{Center: c.numberOr(center, kernel.Mean(present), 0)}
 		var squares float64
 		for _, x := range present {
 			squares += (x - s.Center) * (x - s.Center)

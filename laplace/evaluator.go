@@ -9,6 +9,8 @@ import (
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Evaluator approximates the posterior of a model's hyperparameters, one point at a time. A point is on the
@@ -129,7 +131,7 @@ func (e *Evaluator) overRows(ctx context.Context, p pass) (float64, error) {
 		}
 		e.runChunk(p, 0, chunk)
 	}
-	return floats.Sum(e.sums), nil
+	return kernel.Sum(e.sums), nil
 }
 
 func (e *Evaluator) overRowsInParallel(ctx context.Context, p pass) (float64, error) {
@@ -140,7 +142,7 @@ func (e *Evaluator) overRowsInParallel(ctx context.Context, p pass) (float64, er
 		}
 		return nil
 	})
-	return floats.Sum(e.sums), err
+	return kernel.Sum(e.sums), err
 }
 
 func (e *Evaluator) runChunk(p pass, worker, chunk int) {
@@ -160,7 +162,7 @@ func (e *Evaluator) predict(first int, x, out []float64) {
 func (e *Evaluator) sumHypers() {
 	gradient := e.system.Hypers.OfLikelihood(e.hyperGradient)
 	for k := range gradient {
-		gradient[k] = floats.Sum(e.hyperSums[k*len(e.sums) : (k+1)*len(e.sums)])
+		gradient[k] = kernel.Sum(e.hyperSums[k*len(e.sums) : (k+1)*len(e.sums)])
 	}
 }
 

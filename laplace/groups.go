@@ -117,7 +117,7 @@ func (g *Groups) LogDensity(ctx context.Context, point, gradient []float64) (flo
 	}
 	e.prior.Pullback(e.x, e.step, e.covariance, e.hyperGradient)
 	e.prior.Chain(e.hyperGradient, gradient[:dim])
-	if logDensity += logLikelihood; !finite(logDensity + floats.Sum(gradient)) {
+	if logDensity += logLikelihood; !finite(logDensity + kernel.Sum(gradient)) {
 		return 0, errNotFinite
 	}
 	return logDensity, nil
@@ -290,7 +290,7 @@ func (g *Groups) integrate(ctx context.Context) (logLikelihood float64, err erro
 	}
 	for h, sums := range g.ofHypers {
 		floats.Div(sums[:g.count], total)
-		e.system.Hypers.OfLikelihood(e.hyperGradient)[h] = floats.Sum(sums)
+		e.system.Hypers.OfLikelihood(e.hyperGradient)[h] = kernel.Sum(sums)
 	}
 	g.Error = 0
 	for j, mass := range total {

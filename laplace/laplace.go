@@ -56,7 +56,7 @@ func (e *Evaluator) hyperPass(room *scratch, first, last int) float64 {
 	for k := range e.system.Likelihood.Hypers {
 		out := batch(room.a[:count], room.b[:count], room.c[:count], nil)
 		e.likelihood.EvalHyper(k, first, e.eta[first:last], out)
-		*e.hyperSum(k, first) = floats.Sum(out.LogProb) + kernel.Dot(shift, out.D1) + kernel.Dot(e.variance[first:last], out.D2)/2
+		*e.hyperSum(k, first) = kernel.Sum(out.LogProb) + kernel.Dot(shift, out.D1) + kernel.Dot(e.variance[first:last], out.D2)/2
 	}
 	return 0
 }
@@ -71,7 +71,7 @@ func (e *Evaluator) finish(peak float64, gradient []float64) (float64, error) {
 	}
 	e.prior.Chain(e.hyperGradient, gradient)
 	logDensity := peak + (e.prior.LogDet-e.gaussian.LogDet)/2 + e.prior.LogPrior
-	if !finite(logDensity + floats.Sum(gradient)) {
+	if !finite(logDensity + kernel.Sum(gradient)) {
 		return 0, errNotFinite
 	}
 	return logDensity, nil

@@ -193,7 +193,7 @@ func (e *Evaluator) likelihoodPass(room *scratch, first, last int) float64 {
 	e.predict(first, e.trial, eta)
 	e.likelihood.Eval(first, eta, batch(logProb, e.slope[first:last], curvature, e.third[first:last]))
 	floats.Scale(-1, curvature)
-	return floats.Sum(logProb)
+	return kernel.Sum(logProb)
 }
 
 func firstOf(err, otherwise error) error {

@@ -7,7 +7,8 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Pairs computes the leading term of what expectation propagation leaves out of the log marginal,
@@ -59,7 +60,7 @@ func (e *Evaluator) NewPairs(ctx context.Context) (*Pairs, error) {
 		if err != nil {
 			return nil, err
 		}
-		value, stdErr := floats.Sum(parts), stat.StdDev(parts, nil)*math.Sqrt(float64(len(parts)))
+		value, stdErr := kernel.Sum(parts), math.Sqrt(kernel.Variance(parts))*math.Sqrt(float64(len(parts)))
 		if math.Abs(value)+stdErr < 0.005+0.03*math.Abs(p.Value) || math.Abs(value) < stdErr {
 			p.StdErr = math.Hypot(p.StdErr, math.Abs(value)) // not worth its cost, or only noise
 			continue
@@ -119,7 +120,7 @@ func (e *Evaluator) CorrectPairs(ctx context.Context, p *Pairs, marginals *Momen
 		if err != nil {
 			return 0, err
 		}
-		sum += floats.Sum(parts)
+		sum += kernel.Sum(parts)
 	}
 	return sum, nil
 }

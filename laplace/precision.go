@@ -20,7 +20,7 @@ func (g *gram) factor(w []float64) (float64, bool) {
 	if g.weights == nil {
 		return 0, false
 	}
-	ratio := floats.Sum(w) / floats.Sum(g.weights)
+	ratio := kernel.Sum(w) / kernel.Sum(g.weights)
 	for i, weight := range g.weights {
 		if !(math.Abs(ratio*weight-w[i]) <= 1e-12*w[i]) {
 			return 0, false

@@ -71,7 +71,7 @@ func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
 			return 0, err
 		}
 		peak, err := e.sweep(ctx)
-		mismatch := floats.Sum(s.mismatch)
+		mismatch := kernel.Sum(s.mismatch)
 		if err != nil || !finite(peak+mismatch) {
 			return 0, firstOf(err, errNoFixedPoint)
 		}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/parallel"
@@ -36,7 +35,7 @@ type Options struct {
 	// Progress, if not nil, is called often, by one goroutine at a time.
 	Progress func(Progress)
 	// Start, if not nil, is the posterior of a like model, such as the same one on fewer rows. The search starts from its
-	// mode and curvature. It is ignored if its hyperparameters have other names.
+	// mode and curvature, and the design from its shape. It is ignored if its hyperparameters have other names.
 	Start *Posterior
 }
 
@@ -65,7 +64,7 @@ func Fit(ctx context.Context, model Model, options Options) (_ *Posterior, err e
 	if err := p.checkFlatHypers(); err != nil {
 		return nil, err
 	}
-	config.Start = options.Start.modeFor(p.system)
+	config.Start, config.Similar = options.Start.startFor(p.system)
 	p.config.Progress, p.config.Source = func(string, int, int) {}, nil
 	if p.result, err = p.engine.run(ctx, engine.NewJob(p.system, config)); err != nil {
 		return nil, err
@@ -134,12 +133,13 @@ func freeNames(s *system.System) (names []string) {
 	return names
 }
 
-// modeFor returns the posterior's mode if it can start the search in a system. The posterior may be nil.
-func (p *Posterior) modeFor(s *system.System) *ccd.Mode {
+// startFor returns the posterior's result if it can start the search in a system, and whether their sizes are similar.
+// The posterior may be nil.
+func (p *Posterior) startFor(s *system.System) (_ *engine.Result, similar bool) {
 	if p == nil || p.result == nil || p.result.Modes == nil || !slices.Equal(freeNames(p.system), freeNames(s)) {
-		return nil
+		return nil, false
 	}
-	return p.result.Modes[0]
+	return p.result, math.Abs(math.Log(float64(s.Rows())/float64(p.system.Rows()))) < 0.25
 }
 
 func (p *Posterior) checkFlatHypers() error {

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Blend is a weighted average of any distributions, such as one for each mode of a density.
@@ -18,10 +20,10 @@ type Blend struct {
 
 // NewBlend takes a positive weight for each of one or more parts. The weights need not sum to one.
 func NewBlend(parts []Marginal, weights []float64) (*Blend, error) {
-	if len(parts) == 0 || len(parts) != len(weights) || !(floats.Min(weights) > 0) || !finite(floats.Sum(weights)) {
+	if len(parts) == 0 || len(parts) != len(weights) || !(floats.Min(weights) > 0) || !finite(kernel.Sum(weights)) {
 		return nil, fault.Input("marginal: a blend of %d parts has the weights %v, and needs a positive one for each", len(parts), weights)
 	}
-	return &Blend{slices.Clone(parts), floats.ScaleTo(make([]float64, len(weights)), 1/floats.Sum(weights), weights)}, nil
+	return &Blend{slices.Clone(parts), floats.ScaleTo(make([]float64, len(weights)), 1/kernel.Sum(weights), weights)}, nil
 }
 
 func (b *Blend) average(f func(Marginal, float64) float64, x float64) (sum float64) {

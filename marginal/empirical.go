@@ -7,10 +7,10 @@ import (
 	"sort"
 	"sync"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/special"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Empirical is the distribution of a sample. Its quantiles interpolate between the draws, as R's default ones do,
@@ -31,7 +31,7 @@ func NewEmpirical(draws []float64) (*Empirical, error) {
 	}
 	e := &Empirical{sorted: slices.Clone(draws), mean: draws[0]}
 	if slices.Sort(e.sorted); e.sorted[0] != e.sorted[len(draws)-1] {
-		e.mean, e.sd = stat.MeanStdDev(draws, nil)
+		e.mean, e.sd = kernel.MeanStdDev(draws)
 	}
 	e.smooth = sync.OnceValue(func() *Mixture { return e.kernels(1.2 * math.Pow(float64(len(e.sorted)), -1.0/5)) })
 	return e, nil
@@ -48,7 +48,7 @@ func (e *Empirical) kernels(bandwidth float64) *Mixture {
 		start := special.NormalQuantile((float64(lo) + 0.5) / n)
 		hi := min(max(lo+1, int(n*special.NormalCDF(start+bandwidth/4))), len(e.sorted))
 		run, middle := e.sorted[lo:hi], float64(lo+hi)/2/n
-		z, centre, width := special.NormalQuantile(middle), stat.Mean(run, nil), math.Inf(1)
+		z, centre, width := special.NormalQuantile(middle), kernel.Mean(run), math.Inf(1)
 		for _, side := range []float64{-1, 1} {
 			// Far out, a bandwidth holds too few draws to measure a distance by.
 			p := middle + side*max(math.Abs(special.NormalCDF(z+side*reach*bandwidth)-middle), min(0.25, 8/n))

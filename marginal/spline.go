@@ -125,7 +125,7 @@ func (s *Spline) normalise() {
 		for k, weight := range rule.weights {
 			masses[k] *= weight * s.cells[i].width
 		}
-		s.below[i+1] = s.below[i] + floats.Sum(masses)
+		s.below[i+1] = s.below[i] + kernel.Sum(masses)
 	}
 	total, logTotal := s.below[n], math.Log(s.below[n])
 	floats.Scale(1/total, s.masses)

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/latentgo/latent/diagnostic"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // String returns a table of the first 50 parameters, followed by the problems that [Result.Diagnose]
@@ -23,7 +25,7 @@ func (r *Result) String() string {
 		chains := r.Parameter(j)
 		draws := slices.Concat(chains...)
 		slices.Sort(draws)
-		mean, sd := stat.MeanStdDev(draws, nil)
+		mean, sd := kernel.MeanStdDev(draws)
 		fmt.Fprintf(table, "%s\t%.4g\t%.2g\t%.4g\t", r.Names[j], mean, diagnostic.MeanMCSE(chains), sd)
 		for _, p := range []float64{0.05, 0.5, 0.95} {
 			fmt.Fprintf(table, "%.4g\t", stat.Quantile(p, stat.Empirical, draws, nil))

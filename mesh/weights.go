@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/latentgo/latent/internal/fault"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Weights returns wᵢ = ∫ψᵢ over the region, so that Σ wᵢ f(nodeᵢ) is the integral of a field f. They sum to the
@@ -42,7 +42,7 @@ func (m *Mesh) Weights(ctx context.Context, region Region) ([]float64, error) {
 	for _, ring := range rings {
 		area += signedArea(ring)
 	}
-	if share := floats.Sum(weights) / area; !(share > 1-1e-5) {
+	if share := kernel.Sum(weights) / area; !(share > 1-1e-5) {
 		return nil, fault.Input("mesh: the mesh covers %.3f%% of the region: build it with the region as its boundary", 100*share)
 	}
 	return weights, nil

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/lgm"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Term draws the values of a latent term in the way that suits it: a curve with a 95% band over time or a covariate,
@@ -97,7 +97,7 @@ func condensed(l Line) Line {
 	short := Line{Name: l.Name, Style: l.Style}
 	for from := 0; from < len(l.X); from += run {
 		to := min(from+run, len(l.X))
-		short.X, short.Y = append(short.X, stat.Mean(l.X[from:to], nil)), append(short.Y, stat.Mean(l.Y[from:to], nil))
+		short.X, short.Y = append(short.X, kernel.Mean(l.X[from:to])), append(short.Y, kernel.Mean(l.Y[from:to]))
 		short.Lower, short.Upper = append(short.Lower, slices.Min(l.Lower[from:to])), append(short.Upper, slices.Max(l.Upper[from:to]))
 	}
 	return short

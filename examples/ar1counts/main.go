@@ -50,7 +50,7 @@ type study struct {
 	reference *lgm.Posterior
 	fits      map[string]fit
 	// fromStan is the reference's largest distance from a long run of Stan. Coupling is the correlation, over its draws, of
-	// the innovations' sd with the spread of the path's own innovations.
+	// the innovations' sd with the standard deviation of the path.
 	fromStan, coupling float64
 }
 
@@ -72,7 +72,7 @@ func run(ctx context.Context, w io.Writer, picture string, draws int) (*study, e
 	s.validate(data, len(times))
 	fmt.Fprintf(w, "The reference, from 4 × %d draws:\n\n%v\n", 5*draws, s.reference)
 	fmt.Fprintf(w, "It is within a KS distance of %.3f of a long run of Stan. Over its draws, f.sd has a correlation of %.2f\n", s.fromStan, s.coupling)
-	fmt.Fprint(w, "with the spread of the path's innovations, so each sd belongs to its path.\n\n")
+	fmt.Fprint(w, "with the spread of the path, so each sd belongs to its path.\n\n")
 
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "engine\ttime\tR-hat\tf.prec: median\t97.5%\tKS\tf.rho: median\t97.5%\tKS\tu.prec: median\t97.5%\tKS\t")
@@ -114,17 +114,14 @@ func (s *study) validate(data *testdata.Case, length int) {
 	for t := range path {
 		path[t] = pooled(s.reference, fmt.Sprintf("f[%d]", t+1))
 	}
-	spreads, steps := make([]float64, len(sds)), make([]float64, length-1)
-	lv := make([]float64, len(sds)) //DBG
+	spreads, one := make([]float64, len(sds)), make([]float64, length)
 	for i := range spreads {
-		for t := range steps {
-			steps[t] = path[t+1][i] - path[t][i]
+		for t := range one {
+			one[t] = path[t][i]
 		}
-		spreads[i] = stat.StdDev(steps, nil)
-		for t := range steps { steps[t] = path[t][i] }; lv[i] = stat.StdDev(steps, nil) //DBG
+		spreads[i] = stat.StdDev(one, nil)
 	}
 	s.coupling = stat.Correlation(sds, spreads, nil)
-	println(s.coupling, stat.Correlation(sds, lv, nil)) //DBG
 }
 
 func (s *study) compare(posterior *lgm.Posterior, elapsed time.Duration) fit {

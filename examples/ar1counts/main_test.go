@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -17,7 +18,7 @@ func TestStudy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.fromStan > 0.012 || s.coupling < 0.7 || slices.ContainsFunc(s.reference.Warnings(), lgm.Warning.Serious) {
+	if s.fromStan > 0.012 || math.Abs(s.coupling-0.84) > 0.02 || slices.ContainsFunc(s.reference.Warnings(), lgm.Warning.Serious) {
 		t.Errorf("the reference is %v from Stan's, with a coupling of %v and the warnings %v", s.fromStan, s.coupling, s.reference.Warnings())
 	}
 	for engine, limit := range map[string]float64{"nuts": 0.03, "auto": 0.02, "exact": 0.02} {

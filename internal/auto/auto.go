@@ -186,6 +186,9 @@ func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode,
 	if tolerance <= f.Tolerance && affordable() > 20_000 { // then a margin costs next to nothing
 		options.Tolerance, options.Thorough = 0.3*tolerance, true
 	}
+	if f.Similar && f.Start.Error <= f.Tolerance {
+		options.Like = f.Start.Integral
+	}
 	integral, err := ccd.Adapt(ctx, density, modes, options)
 	options.Tolerance, options.MaxPoints = 0.85*tolerance, affordable()
 	if err == nil && integral.Error <= options.Tolerance || engine.Fatal(ctx, err) {

@@ -22,8 +22,10 @@ type Config struct {
 	Seed        uint64
 	Source      rand.Source
 	Progress    func(stage string, done, total int) // never nil
-	// Start, if not nil, is a mode of a like model from which to search.
-	Start *ccd.Mode
+	// Start, if not nil, is the result of a like model, with at least one mode. Similar says that it had nearly the same
+	// number of rows, so that the shapes of its modes can be expected to hold.
+	Start   *Result
+	Similar bool
 }
 
 // Job is one fit in progress: its evaluators, what they found at each point, and the work that they did.

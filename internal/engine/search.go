@@ -50,7 +50,7 @@ func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
 	}
 	attempts := []attempt{{ofPrior, ccd.Search{}}, {ofData, ccd.Search{}}}
 	if j.Start != nil {
-		attempts = slices.Insert(attempts, 0, attempt{j.Start.X, ccd.Search{Curvature: j.Start.Curvature}})
+		attempts = slices.Insert(attempts, 0, attempt{j.Start.Modes[0].X, ccd.Search{Curvature: j.Start.Modes[0].Curvature}})
 	}
 	// A prior far from the data's scale can have a mode of its own, so both starts are tried.
 	apart := floats.Distance(ofPrior, ofData, math.Inf(1)) > 3.5 && j.Start == nil

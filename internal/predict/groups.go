@@ -120,7 +120,7 @@ func (f Fit) groupSlopes(design ccd.Sample) [][]float64 {
 	if design.Dim == 0 {
 		return nil
 	}
-	floats.Scale(1/floats.Sum(design.Weight), design.Weight)
+	floats.Scale(1/kernel.Sum(design.Weight), design.Weight)
 	mean, covariance := design.Moments()
 	for l := range slopes {
 		slopes[l] = make([]float64, f.System.Nodes-width)

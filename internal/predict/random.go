@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // The purposes of random numbers, each of which has its own streams.
@@ -27,7 +27,7 @@ func stream(seed uint64, purpose, task int) *rand.PCG {
 // apportion returns count places among the weights, ascending, each as often as its weight asks. They are evenly spread,
 // and the offset, from 0 to 1, shifts them all.
 func apportion(weights []float64, count int, offset float64) []int {
-	places, step := make([]int, count), floats.Sum(weights)/float64(count)
+	places, step := make([]int, count), kernel.Sum(weights)/float64(count)
 	k, reached := 0, weights[0]
 	for i := range places {
 		for reached < (float64(i)+offset)*step && k+1 < len(weights) {

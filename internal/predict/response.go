@@ -8,6 +8,8 @@ import (
 
 	"github.com/latentgo/latent/likelihood"
 	"github.com/latentgo/latent/marginal"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // reach is how many of its standard deviations the linear predictor may stray from its mean, when the moments of the response
@@ -162,7 +164,7 @@ func (q *quadrature) rule(sd, skewness float64) (nodes, weights []float64) {
 		for _, z := range q.grid {
 			weights = append(weights, standard.Prob(z))
 		}
-		floats.Scale(1/floats.Sum(weights), weights)
+		floats.Scale(1/kernel.Sum(weights), weights)
 		q.weights[key] = weights
 	}
 	return q.grid, weights

@@ -12,6 +12,8 @@ import (
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Visit receives the values of some rows in one joint draw, and may change them. Calls with different workers run concurrently.
@@ -196,7 +198,7 @@ func (s *sampler) fill(ctx context.Context, rng *rand.Rand) error {
 		s.evaluator.Eval(s.rows.first, s.values, likelihood.Batch{LogProb: s.spare})
 		s.values, s.spare = s.spare, s.values
 	}
-	if sum := floats.Sum(s.values); sum != sum {
+	if sum := kernel.Sum(s.values); sum != sum {
 		for i, value := range s.values {
 			if value != value {
 				return s.undefined(s.rows.first + i)

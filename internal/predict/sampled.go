@@ -3,9 +3,9 @@ package predict
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/latentgo/latent/marginal"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // sampled is the law of some draws.
@@ -32,7 +32,7 @@ func (s sampled) marginal() (marginal.Marginal, error) { return marginal.NewEmpi
 // SummarizeDraws returns the moments of the draws, which it reorders, and sets their quantiles. Each quantile is one of the
 // draws, so that those of counts are counts.
 func SummarizeDraws(draws, probabilities, quantiles []float64) (mean, sd float64) {
-	mean, sd = stat.MeanStdDev(draws, nil)
+	mean, sd = kernel.MeanStdDev(draws)
 	settled := 0 // no draw from here on is less than one before
 	for k, p := range probabilities {
 		rank := min(max(int(math.Ceil(p*float64(len(draws))))-1, 0), len(draws)-1)

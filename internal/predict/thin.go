@@ -10,6 +10,8 @@ import (
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/internal/system"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // thin returns a few of the components, the most central first, with new weights. They give nearly the same answer
@@ -20,7 +22,7 @@ func (f Fit) thin(all []engine.Component) []engine.Component {
 	for k := range all {
 		p.weights[k] = all[k].Weight
 	}
-	floats.Scale(1/floats.Sum(p.weights), p.weights)
+	floats.Scale(1/kernel.Sum(p.weights), p.weights)
 	if p.addHypers(f.System, all); all[0].Mean != nil {
 		p.addValues(f.System, all)
 	}
@@ -159,7 +161,7 @@ func settle(points [][]float64, chosen []int, weights []float64) ([]int, []float
 		target, share, blocked := weights, 1.0, -1
 		if factor.Factorize(gram) && factor.SolveVecTo(best, mat.NewVecDense(n, slices.Repeat([]float64{1}, n))) == nil {
 			target = best.RawVector().Data
-			floats.Scale(1/floats.Sum(target), target)
+			floats.Scale(1/kernel.Sum(target), target)
 		}
 		for i, weight := range target {
 			if reach := weights[i] / (weights[i] - weight + 1e-300); weight <= 0 && reach <= share {

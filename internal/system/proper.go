@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -64,9 +65,20 @@ func (s *System) checkProper(ctx context.Context) error {
 		return ctx.Err()
 	}
 	largest, direction := floats.Norm(null, math.Inf(1)), make([]float64, s.Nodes)
+	sizes := make([]float64, s.Nodes)
 	for j, share := range null {
-		if math.Abs(share) >= largest/1000 {
-			flat.AddRow(j, 1, direction)
+		if math.Abs(share) < largest/1000 {
+			continue
+		}
+		for e := flat.Start[j]; e < flat.Start[j+1]; e++ {
+			part := flat.Value[e] * share / cmp.Or(norms[j], 1)
+			direction[flat.Node[e]] += part
+			sizes[flat.Node[e]] += math.Abs(part)
+		}
+	}
+	for j, size := range sizes {
+		if math.Abs(direction[j]) < size/1000 { // the parts cancel
+			direction[j] = 0
 		}
 	}
 	return s.Improper(direction)
@@ -88,7 +100,7 @@ func (s *System) Improper(direction []float64) error {
 			}
 			continue
 		}
-		for _, j := range block.Flat.RawMatrix().Ind {
+		for _, j := range slices.Compact(slices.Sorted(slices.Values(block.Flat.RawMatrix().Ind))) {
 			if own[j] != 0 && len(names) < 10 {
 				names = append(names, "coefficient "+strconv.Quote(block.Label(j)))
 			}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/latentgo/latent/internal/kernel"
 )
 
 // skew is the increasing map x = center + slope·y + side·tail·(h² - 1), with h = (√(y² + 4) + side·y)/2.
@@ -38,7 +40,7 @@ func fitSkew(draws, derivatives []float64) skew {
 		// that is large the density is a thin ridge, which anything but a linear map would bend.
 		thinnest = 12
 	)
-	ridge := stat.Variance(draws, nil)*stat.Variance(derivatives, nil) > thinnest
+	ridge := kernel.Variance(draws)*kernel.Variance(derivatives) > thinnest
 	slices.Sort(draws)
 	quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, draws, nil) }
 	center := quantile(0.5)

@@ -30,7 +30,7 @@ func (m Method) NewKernel(target mcmc.Target, warmup int, rng *rand.Rand) (mcmc.
 		return m.Method.NewKernel(target, warmup, rng)
 	}
 	dim := target.Dim()
-	k := &kernel{
+	k := &chain{
 		left: pilot, kept: min(pilot*9/10, mostDraws), draws: make([][]float64, dim), derivatives: make([][]float64, dim),
 		target: &unskewed{target, make([]skew, dim), make([]float64, dim), make([]float64, dim), make([]float64, dim)},
 	}
@@ -43,7 +43,7 @@ func (m Method) NewKernel(target mcmc.Target, warmup int, rng *rand.Rand) (mcmc.
 	return k, err
 }
 
-type kernel struct {
+type chain struct {
 	pilot, main        mcmc.Kernel
 	left, kept         int         // the pilot's transitions still to come, and how many of its last count
 	draws, derivatives [][]float64 // of those, by coordinate
@@ -51,7 +51,7 @@ type kernel struct {
 	point              *mcmc.Point // the main kernel's
 }
 
-func (k *kernel) Step(ctx context.Context, p *mcmc.Point) (mcmc.Transition, error) {
+func (k *chain) Step(ctx context.Context, p *mcmc.Point) (mcmc.Transition, error) {
 	if k.left > 0 {
 		if k.left--; k.left < k.kept {
 			for j, x := range p.X {
