@@ -93,15 +93,16 @@ func TestFitStoreAndPredict(t *testing.T) {
 	}
 }
 
-type badRequest struct {
+// exchange is a request, and what its answer must have.
+type exchange struct {
 	path, body string
 	status     int
 	message    string
 }
 
-func badRequests(fitted string) []badRequest {
+func badRequests(fitted string) []exchange {
 	data := counts(2, 50)
-	return []badRequest{
+	return []exchange{
 		{fitPath("y ~ xx", ""), data, 400, "did you mean"},
 		{fitPath("y ~ x", "poisson"), "y,x\n-1,1\n", 400, "row 1"},
 		{fitPath("y ~ x", ""), "y,x\n\"1", 400, "never closes"},
@@ -120,7 +121,7 @@ func badRequests(fitted string) []badRequest {
 	}
 }
 
-func (c client) expect(r badRequest) {
+func (c client) expect(r exchange) {
 	if status, answer := c.do("POST", r.path, r.body); status != r.status || !strings.Contains(string(answer), r.message) {
 		c.Errorf("%.80s: got %d, %.300s, want %d and %s", r.path, status, answer, r.status, r.message)
 	}
@@ -136,13 +137,13 @@ func TestBadRequestsAreRefused(t *testing.T) {
 func TestSlowWorkIsCutOff(t *testing.T) {
 	l := testLimits
 	l.time = time.Nanosecond
-	serve(t, l).expect(badRequest{fitPath("y ~ x", ""), counts(1, 10), 504, "longer than the limit"})
+	serve(t, l).expect(exchange{fitPath("y ~ x", ""), counts(1, 10), 504, "longer than the limit"})
 }
 
 func TestARequestWithoutATurnIsRefused(t *testing.T) {
 	l := testLimits
 	l.requests, l.wait = 0, time.Millisecond
-	serve(t, l).expect(badRequest{fitPath("y ~ x", ""), counts(1, 10), 503, "busy"})
+	serve(t, l).expect(exchange{fitPath("y ~ x", ""), counts(1, 10), 503, "busy"})
 }
 
 func TestShelfDropsTheOldest(t *testing.T) {
@@ -176,11 +177,13 @@ func TestSoak(t *testing.T) {
 		for k := range sent {
 			clients.Go(func() {
 				rng := rand.New(rand.NewPCG(round, uint64(k)))
-				for ; time.Now().Before(end) && !t.Failed(); sent[k] += 4 {
+				for ; time.Now().Before(end) && !t.Failed(); sent[k] += 10 {
 					path := c.fit(formulas[rng.IntN(len(formulas))], []string{"poisson", "negbinomial", "gaussian"}[rng.IntN(3)], counts(rng.Uint64(), 5+rng.IntN(100)))
-					c.expect(badRequest{path + "/predictions?scale=observation", counts(1, 5), 200, "Median"})
-					bad := badRequests(c.fit("y ~ x + ar1(t)", "gaussian", counts(rng.Uint64(), 10)))
-					c.expect(bad[rng.IntN(len(bad))])
+					bad := badRequests(c.fit("y ~ x + rw1(t)", "poisson", counts(rng.Uint64(), 10)))
+					for range 4 {
+						c.expect(exchange{path + "/predictions?scale=observation", counts(1, 5), 200, "Median"})
+						c.expect(bad[rng.IntN(len(bad))])
+					}
 				}
 			})
 		}
