@@ -200,3 +200,19 @@ func TestResponsesAreDrawnAsTheyWereGiven(t *testing.T) {
 		}
 	}
 }
+
+func TestATrendSpansItsTimes(t *testing.T) {
+	s := newShops()
+	for _, step := range []time.Duration{time.Hour, 24 * time.Hour, 7 * 24 * time.Hour} {
+		var times []time.Time
+		for row := range s.y {
+			times = append(times, s.month[0].Add(time.Duration(row)*step))
+		}
+		f := s.fit(t, lgm.Mode{}, lgm.Term{Name: "t", Field: gmrf.RW1{Knots: 5}, Dates: times})
+		for i, x := range must(f.Term(t.Context(), "t")).Plots[0].Layers[1].(Line).X {
+			if want := float64(times[0].Unix()) + float64(i)*47/4*step.Seconds(); math.Abs(x-want) > 1 {
+				t.Errorf("with a step of %v, knot %d is at %v, want %v", step, i, x, want)
+			}
+		}
+	}
+}

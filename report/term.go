@@ -75,20 +75,36 @@ func quantiles(rows []lgm.Row) (lower, median, upper []float64) {
 }
 
 func (s slice) trend() Plot {
-	plot, x := Plot{Title: s.title}, make([]float64, len(s.labels))
+	calendar := s.field.Axis.Calendar
+	plot, x := Plot{Title: s.title, X: Axis{Dates: calendar != gmrf.Auto}}, make([]float64, len(s.labels))
 	for i, label := range s.labels {
-		var err error
-		if x[i], err = strconv.ParseFloat(label, 64); err != nil {
-			date, err := time.Parse(time.DateOnly, label)
-			if err != nil {
-				date, _ = time.Parse("2006-01-02T15:04:05", label)
-			}
-			x[i], plot.X.Dates = float64(date.Unix()), true
-		}
+		x[i] = placeOf(label, calendar)
 	}
 	lower, median, upper := quantiles(s.rows)
 	plot.Add(HRule{}, condensed(Line{X: x, Y: median, Lower: lower, Upper: upper}))
 	return plot
+}
+
+// placeOf reads a node's label: a number, a time, or a date with perhaps a share of a step, as in "2020-03-01+0.25".
+func placeOf(label string, calendar gmrf.Calendar) float64 {
+	if calendar == gmrf.Auto {
+		x, _ := strconv.ParseFloat(label, 64)
+		return x
+	}
+	if at, err := time.Parse(time.RFC3339, label); err == nil {
+		return float64(at.UnixMicro()) / 1e6
+	}
+	day, fraction, _ := strings.Cut(label, "+")
+	date, _ := time.Parse(time.DateOnly, day)
+	share, _ := strconv.ParseFloat(fraction, 64)
+	next := date.AddDate(0, 0, 1)
+	switch calendar {
+	case gmrf.Week:
+		next = date.AddDate(0, 0, 7)
+	case gmrf.Month:
+		next = date.AddDate(0, 1, 0)
+	}
+	return float64(date.Unix()) + share*next.Sub(date).Seconds()
 }
 
 // condensed returns a banded line of at most 1,500 points. Each has the mean and the widest band of those that it stands for.

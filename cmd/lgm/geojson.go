@@ -25,7 +25,7 @@ func (e *geojsonFlag) check(r *fitRun) error {
 	if e.path != "" && r.by != "" {
 		return usagef("--geojson describes one fit, and cannot go with --by")
 	}
-	return nil
+	return checkTarget("--geojson", e.path, r.source)
 }
 
 func (e *geojsonFlag) after(ctx context.Context, _ *fitRun, f *fitted) (section, error) {

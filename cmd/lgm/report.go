@@ -21,7 +21,7 @@ func (e *reportFlag) check(r *fitRun) error {
 	if e.path != "" && r.by != "" {
 		return usagef("--report describes one fit, and cannot go with --by")
 	}
-	return nil
+	return checkTarget("--report", e.path, r.source)
 }
 
 func (e *reportFlag) after(ctx context.Context, r *fitRun, f *fitted) (section, error) {
