@@ -116,6 +116,7 @@ func badRequests(fitted string) []exchange {
 		{"/fits/none/predictions", data, 404, "no such fit"},
 		{fitted + "/predictions", "z\n1\n", 400, "no column"},
 		{fitted + "/predictions", "x,t\n1,1e12\n", 413, "limit"},
+		{fitted + "/predictions", "x,t\n1,3e6\n", 413, "limit"},
 		{fitted + "/predictions", counts(3, 1001), 413, "rows to predict"},
 		{fitted + "/predictions?scale=log", data, 400, "scale"},
 	}
