@@ -111,9 +111,10 @@ func (c *chain) tune() {
 		return
 	}
 	c.describe()
-	for k, value := range append(c.draw, squaredNorm(c.z)) {
+	for k, value := range c.draw {
 		c.traces[k] = append(c.traces[k], value)
 	}
+	c.traces[len(c.draw)] = append(c.traces[len(c.draw)], squaredNorm(c.z))
 	if c.steps < c.warmup {
 		if len(c.traces[0]) == 1000 { // the memory of a warm-up is not to grow with its length
 			for k, trace := range c.traces {
