@@ -55,22 +55,28 @@ func (e *Evaluator) assemble(ctx context.Context, w, h []float64) error {
 		return nil
 	}
 	if e.threads > 1 {
-		return e.assembleInParallel(ctx, w, h)
+		return parallel.For(ctx, e.threads, gramParts, func(_, part int) error {
+			e.addGram(part, w, h)
+			return nil
+		})
 	}
-	e.prior.Design.AddSparseGram(w, h)
-	e.prior.Design.AddDenseGram(w, h, e.scratch[0].a[:])
+	for part := range gramParts {
+		e.addGram(part, w, h)
+	}
 	return nil
 }
 
-func (e *Evaluator) assembleInParallel(ctx context.Context, w, h []float64) error {
-	return parallel.For(ctx, 2, 2, func(_, part int) error {
-		if part == 0 {
-			e.prior.Design.AddSparseGram(w, h)
-		} else {
-			e.prior.Design.AddDenseGram(w, h, e.scratch[0].a[:])
-		}
-		return nil
-	})
+const gramParts = 3
+
+func (e *Evaluator) addGram(part int, w, h []float64) {
+	switch d := e.prior.Design; part {
+	case 0:
+		d.AddCrossGram(w, h)
+	case 1:
+		d.AddSparseGram(w, h)
+	default:
+		d.AddDenseGram(w, h, e.scratch[0].a[:])
+	}
 }
 
 // factorize factorises H = Q + AᵀWA.
