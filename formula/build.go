@@ -41,7 +41,7 @@ type Spec struct {
 	Priors map[string]string
 	// Files holds the graphs and meshes that the formula names. If it is nil, the formula can read no file.
 	Files fs.FS
-	// MemoryLimit bounds the bytes of the expanded columns, and of each mesh. Zero means DefaultMemoryLimit.
+	// MemoryLimit bounds the bytes of the expanded columns. Zero means DefaultMemoryLimit.
 	MemoryLimit int64
 }
 

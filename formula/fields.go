@@ -121,12 +121,7 @@ func (f *field) matern() gmrf.Field {
 	points, err := mesh.Points(f.values(x), f.values(y))
 	f.fail(x, err)
 	f.index, f.term.Points = x, points
-	field := gmrf.Matern{Mesh: f.givenMesh(), MeshOptions: f.meshOptions(x, y), Scale: f.sd(), Range: f.priorOf("range")}
-	if field.Mesh == nil { // a fit can weigh a mesh only once it is built
-		const bytesOfNode = 1024
-		field.MeshOptions.MaxNodes = int(min(max(1, f.memoryLimit/bytesOfNode), mesh.MaxNodes))
-	}
-	return field
+	return gmrf.Matern{Mesh: f.givenMesh(), MeshOptions: f.meshOptions(x, y), Scale: f.sd(), Range: f.priorOf("range")}
 }
 
 // rangeOnLine reads range=, where pc_range means the prior of one dimension unless it says otherwise.

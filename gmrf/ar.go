@@ -79,6 +79,9 @@ func (f AR) compile(data Data, kind string, name func(lag int) string) (*Structu
 	if axis.N < order {
 		return nil, fault.Input("an autoregression of order %d needs as many times, and has %d", order, axis.N)
 	}
+	if err := data.checkMemory(float64(axis.N)*float64(order+1), "there is a node for every step from the first time to the last, so check the times"); err != nil {
+		return nil, err
+	}
 	s, err := axis.lay(kind, func(a *Axis) (*Structure, error) {
 		if err := checkEntries(float64(a.N)*float64(order+1), "lower the order"); err != nil {
 			return nil, err

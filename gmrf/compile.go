@@ -34,6 +34,17 @@ func checkEntries(entries float64, mend string) error {
 	return nil
 }
 
+// The least memory that a fit needs for an entry of a precision, and for a node of a mesh.
+const bytesPerEntry, bytesPerMeshNode = 64, 2048
+
+// checkMemory is for fields that can be far larger than their data.
+func (d Data) checkMemory(entries float64, mend string) error {
+	if need := entries * bytesPerEntry; d.MemoryLimit > 0 && need > float64(d.MemoryLimit) {
+		return &fault.LimitError{What: "or more MiB of memory", Need: need / (1 << 20), Limit: float64(d.MemoryLimit) / (1 << 20), Mend: mend}
+	}
+	return nil
+}
+
 // Compile compiles any field, checks the result, and fills in the functions Label, Locate and Notes where
 // they are nil. The design has a row for each of the data's locations, as Locate gives it, and is nil if there are none.
 // A panic in the field comes back as an error.

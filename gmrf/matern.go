@@ -1,6 +1,7 @@
 package gmrf
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -66,7 +67,11 @@ func (f Matern) Compile(ctx context.Context, data Data) (*Structure, error) {
 func (f Matern) onMesh(ctx context.Context, data Data) (s *Structure, err error) {
 	m := f.Mesh
 	if m == nil {
-		if m, err = mesh.Build(ctx, data.Points, f.MeshOptions); err != nil {
+		options := f.MeshOptions
+		if data.MemoryLimit > 0 {
+			options.MaxNodes = int(min(int64(cmp.Or(options.MaxNodes, mesh.MaxNodes)), max(data.MemoryLimit/bytesPerMeshNode, 1)))
+		}
+		if m, err = mesh.Build(ctx, data.Points, options); err != nil {
 			return nil, err
 		}
 	}

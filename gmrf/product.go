@@ -34,7 +34,7 @@ func (f Product) Compile(ctx context.Context, data Data) (*Structure, error) {
 		at.Outer = nil
 		return at, outer, err
 	}
-	innerData, outerData := data, Data{Observed: data.Observed, Threads: data.Threads, outer: true}
+	innerData, outerData := data, Data{Observed: data.Observed, Threads: data.Threads, MemoryLimit: data.MemoryLimit, outer: true}
 	var err error
 	if innerData.Locations, outerData.Locations, err = split(data.Locations); err != nil {
 		return nil, err
@@ -46,6 +46,9 @@ func (f Product) Compile(ctx context.Context, data Data) (*Structure, error) {
 	outer, err := compile(ctx, f.Outer, outerData)
 	if err != nil {
 		return nil, inGroup(err)
+	}
+	if err := data.checkMemory(float64(len(inner.Pattern.Row))*float64(len(outer.Pattern.Row)), "use fewer groups or replicates, or a smaller field"); err != nil {
+		return nil, err
 	}
 	s, err := separable(ctx, inner, outer, split, data.Locations)
 	if err != nil {

@@ -41,6 +41,9 @@ func (f Seasonal) Compile(_ context.Context, data Data) (*Structure, error) {
 	if axis.N < period {
 		return nil, fault.Input("its %v do not span a period of %d steps: a cyclic walk can take a part of a cycle", axis, period)
 	}
+	if err := data.checkMemory(float64(axis.N)*float64(period), "use a cyclic walk for a long period"); err != nil {
+		return nil, err
+	}
 	s, err := axis.lay(fmt.Sprintf("seasonal of period %d", period), func(a *Axis) (*Structure, error) { return movingSums(a.N, period) })
 	if err != nil {
 		return nil, err

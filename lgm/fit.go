@@ -106,7 +106,7 @@ func (o Options) config() (engine.Config, error) {
 }
 
 func (m Model) assemble(ctx context.Context, config engine.Config) (*compiled, *system.System, error) {
-	c, err := m.compileOn(ctx, config.Threads)
+	c, err := m.compile(ctx, config)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
@@ -38,10 +39,7 @@ type compiled struct {
 	coding coding
 }
 
-func (m Model) compile(ctx context.Context) (*compiled, error) { return m.compileOn(ctx, 1) }
-
-// compileOn lets the factorisations that fields need for themselves use so many threads.
-func (m Model) compileOn(ctx context.Context, threads int) (_ *compiled, err error) {
+func (m Model) compile(ctx context.Context, config engine.Config) (_ *compiled, err error) {
 	defer fault.Recover(&err)
 	if m.Likelihood == nil {
 		return nil, fault.Input("lgm: the model has no Likelihood")
@@ -69,7 +67,7 @@ func (m Model) compileOn(ctx context.Context, threads int) (_ *compiled, err err
 		if slices.ContainsFunc(m.Terms[:k], func(t Term) bool { return t.Name == term.Name }) {
 			return nil, fault.Input("lgm: two terms are called %q: give each a name of its own", term.Name)
 		}
-		if err := c.addTerm(ctx, term, data, threads); err != nil {
+		if err := c.addTerm(ctx, term, data, config); err != nil {
 			return nil, inTerm(term.Name, err)
 		}
 	}

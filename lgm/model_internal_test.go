@@ -11,6 +11,7 @@ import (
 
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/internal/csr"
+	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
 	"github.com/latentgo/latent/prior"
@@ -24,7 +25,7 @@ var (
 
 func mustCompile(t *testing.T, m Model) *compiled {
 	t.Helper()
-	c, err := m.compile(t.Context())
+	c, err := m.compile(t.Context(), engine.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}

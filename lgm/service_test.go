@@ -16,6 +16,7 @@ import (
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/lgm"
 	"github.com/latentgo/latent/likelihood"
+	"github.com/latentgo/latent/mesh"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -150,6 +151,10 @@ func TestLimitsRefuseBeforeAllocating(t *testing.T) {
 	for name, model := range map[string]lgm.Model{
 		"fill":  withIntercept(likelihood.Poisson{Y: make([]float64, rows)}, factor("a"), factor("b"), factor("c")),
 		"times": withIntercept(likelihood.Poisson{Y: []float64{1, 2, 3}}, lgm.Term{Name: "t", Field: gmrf.AR1{}, Values: []float64{1, 2, 1e12}}),
+		"mesh": withIntercept(likelihood.Poisson{Y: []float64{1, 2, 3}}, lgm.Term{Name: "s", Points: []mesh.Point{{X: 0, Y: 0}, {X: 1, Y: 0}, {X: 0, Y: 1}},
+			Field: gmrf.Matern{MeshOptions: mesh.Options{MaxEdge: 0.002}}}),
+		"product": withIntercept(likelihood.Poisson{Y: []float64{1, 2}}, lgm.Term{Name: "t", Field: gmrf.AR1{}, Index: []int{0, 3000},
+			Group: &lgm.Group{Field: gmrf.AR1{}, Index: []int{0, 3000}}}),
 		"steps": withIntercept(likelihood.Poisson{Y: []float64{1, 2, 3}}, lgm.Term{Name: "t", Field: gmrf.AR1{}, Values: []float64{1, 2, 9e6}}),
 	} {
 		if name == "fill" && testing.Short() {

@@ -10,6 +10,7 @@ import (
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/internal/column"
 	"github.com/latentgo/latent/internal/csr"
+	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/mesh"
@@ -152,7 +153,7 @@ func (t Term) onRows(design *sparse.CSR, n int) *sparse.CSR {
 	return design
 }
 
-func (c *compiled) addTerm(ctx context.Context, t Term, data *responses, threads int) error {
+func (c *compiled) addTerm(ctx context.Context, t Term, data *responses, config engine.Config) error {
 	at, err := t.locations(data.n)
 	if err != nil {
 		return err
@@ -161,7 +162,7 @@ func (c *compiled) addTerm(ctx context.Context, t Term, data *responses, threads
 	if err != nil {
 		return err
 	}
-	given := gmrf.Data{Locations: at, Unit: unit, Threads: threads}
+	given := gmrf.Data{Locations: at, Unit: unit, Threads: config.Threads, MemoryLimit: config.MemoryLimit}
 	if t.Design == nil {
 		given.Observed = data.observed(t.Rows)
 	}
