@@ -70,3 +70,14 @@ func (a Approximation) Sites() (mean, slope []float64) {
 	floats.Add(mean, e.eta)
 	return mean, slope
 }
+
+// Strain returns the largest squared distance of a coefficient from its prior's mean, in the prior's standard deviations,
+// after Laplace or Propagate.
+func (e *Evaluator) Strain() (largest float64) {
+	for j := e.system.Nodes - e.system.Coefficients(); j < e.system.Nodes; j++ {
+		if precision := e.prior.Diagonal(j); precision > 0 {
+			largest = max(largest, e.priorScore[j]*e.priorScore[j]/precision)
+		}
+	}
+	return largest
+}

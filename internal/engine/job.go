@@ -118,7 +118,7 @@ func Laplace(ctx context.Context, e *laplace.Evaluator, p *ccd.Point, out *Compo
 // Keep saves the evaluator's state, if anything can start from the point.
 func (c *Component) Keep(e *laplace.Evaluator, p *ccd.Point) {
 	if p.Index > 0 || p.From == nil {
-		c.State = e.State()
+		c.State, c.strain = e.State(), e.Strain()
 	}
 }
 

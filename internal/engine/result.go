@@ -43,7 +43,8 @@ type Component struct {
 	laplace.Moments
 	Kurtosis float64 // of laplace.Evaluator, after expectation propagation
 	// State lets an Evaluator return to the point. It is nil where the coefficients were integrated with the hyperparameters.
-	State *laplace.State
+	State  *laplace.State
+	strain float64 // of laplace.Evaluator, beside a State
 }
 
 // NewResult returns a result of which nothing is known yet.

@@ -105,18 +105,21 @@ func (j *Job) mirror(ctx context.Context, density ccd.Density, best *ccd.Mode, p
 	return best, nil
 }
 
-// FindOtherModes climbs from both sides of a mode in each hyperparameter, for at most about that many operations.
-// It returns all modes, the largest first, and whether it finished.
+// reach is how far from a mode the search for others starts, in a hyperparameter with that variance.
+func reach(variance float64) float64 { return min(2.5+2*math.Sqrt(variance), 5) }
+
+// FindOtherModes climbs from both sides of a mode in each hyperparameter, and from where priors and data conflict, for
+// at most about that many operations. It returns all modes, the largest first, and whether it finished.
 func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance float64) (modes []*ccd.Mode, finished bool, err error) {
 	ofPrior, ofData := j.starts()
-	var starts []ccd.Start
+	starts := j.conflictStarts(first, ofPrior)
 	perEvaluation := j.Work() / float64(j.evaluations)
 	patient := len(first.X) > 1 && allowance > 30*float64(len(first.X))*perEvaluation
 	covariance := first.Covariance()
 	for _, side := range []float64{1, -1} {
 		for k := range first.X {
 			start := ccd.Start{X: slices.Clone(first.X)}
-			if start.X[k] += side * min(2.5+2*math.Sqrt(covariance.At(k, k)), 5); patient {
+			if start.X[k] += side * reach(covariance.At(k, k)); patient {
 				start.Hold = make([]bool, len(first.X))
 				start.Hold[k] = true
 			}
