@@ -9,7 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/latentgo/latent/check"
+	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/lgm"
 	"github.com/latentgo/latent/likelihood"
 	"github.com/latentgo/latent/prior"
@@ -122,4 +126,14 @@ func TestComparisonPrefersTheTrueModel(t *testing.T) {
 		return &lgm.Quantities{Names: []string{"total"}, Draws: [][]float64{slices.Repeat([]float64{value}, 100)}}
 	}
 	requireNear(t, "the average", must(must(check.Average([]float64{0.3, 0.7}, constant(0), constant(1))).Summary(nil))[0].Mean, 0.7, 1e-12)
+}
+
+// In pairs of binary rows under a wide scale, one row's cavity is far from normal. Two integrals give its exact density.
+func TestLeavingOutOneOfABinaryPair(t *testing.T) {
+	const sd = 4
+	model := lgm.Model{Likelihood: likelihood.Bernoulli{Y: []float64{1, 1, 1, 0}}, Terms: []lgm.Term{{Name: "g", Field: gmrf.IID{Scale: prior.Fixed(sd)}, Labels: groupsOf(4, 2)}}}
+	both := quad.Fixed(func(z float64) float64 { return distuv.UnitNormal.Prob(z) / math.Pow(1+math.Exp(-sd*z), 2) }, -8, 8, 200, nil, 0)
+	got := must(check.LOO(t.Context(), fit(t, model, nil))).Pointwise
+	requireNear(t, "a row that agrees", got[0], math.Log(2*both), 2e-3)
+	requireNear(t, "a row that disagrees", got[3], math.Log(1-2*both), 2e-3)
 }

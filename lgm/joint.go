@@ -16,7 +16,7 @@ import (
 // Only one draw of the rows is held for each thread.
 func (p *Prediction) Apply(ctx context.Context, names []string, f func(rows, out []float64)) (_ *Quantities, err error) {
 	defer guard(ctx, &err)
-	q, err := newQuantities(names, p.query.Count(), p.memoryLimit)
+	q, err := newQuantities(ctx, names, p.query.Count(), p.memoryLimit)
 	if err != nil {
 		return nil, err
 	}

@@ -126,18 +126,18 @@ func TestResponseMomentsMatchDraws(t *testing.T) {
 	for _, family := range []likelihood.Family{
 		likelihood.ZeroInflated{Counts: likelihood.Poisson{Y: y}}, likelihood.Hurdle{Counts: likelihood.Poisson{Y: y}}, likelihood.LogNormal{Y: positive},
 		likelihood.Weibull{Y: positive}, likelihood.Binomial{Y: y, Trials: slices.Repeat([]float64{16}, 60)}, likelihood.Gaussian{Y: y},
+		likelihood.Poisson{Y: y}, likelihood.NegativeBinomial{Y: y}, likelihood.Bernoulli{Y: generate(60, func(i int) float64 { return min(y[i], 1) })},
 	} {
 		model := lgm.Model{Likelihood: family, Fixed: []lgm.Covariate{lgm.Intercept()}, Terms: []lgm.Term{{Name: "g", Field: gmrf.IID{}, Labels: labelled(60, func(i int) int { return i % 4 })}}}
 		post := orPanic(lgm.Fit(t.Context(), model, lgm.Options{Engine: lgm.INLA{}}))
 		for _, scale := range []lgm.Scale{lgm.Response, lgm.Observation} {
 			p, what := orPanic(post.Fitted(t.Context(), lgm.PredictOptions{Scale: scale})), fmt.Sprintf("%T, %v: ", family, scale)
 			first := orPanic(p.Combine(t.Context(), sparse.NewCSR(1, 60, []int{0, 1}, []int{0}, []float64{1})))
-			got, want := orPanic(p.Marginal(t.Context(), 0)), orPanic(first.Summary([]float64{0.8}))[0]
-			requireNear(t, what+"the mean", got.Mean(), want.Mean, 0.07*want.StdDev)
-			requireNear(t, what+"the deviation", got.StdDev(), want.StdDev, 0.12*want.StdDev)
-			if scale == lgm.Response {
-				requireNear(t, what+"the exceedance", orPanic(p.Exceeds(t.Context(), want.Quantiles[0]))[0], 0.2, 0.025)
-			}
+			got, want := orPanic(p.Summary(t.Context(), nil))[0], orPanic(first.Summary([]float64{0.8}))[0]
+			requireNear(t, what+"the mean", got.Mean, want.Mean, 0.07*want.StdDev)
+			requireNear(t, what+"the deviation", got.StdDev, want.StdDev, 0.12*want.StdDev)
+			above := floats.Count(func(x float64) bool { return x > want.Quantiles[0] }, first.Draws[0])
+			requireNear(t, what+"the exceedance", orPanic(p.Exceeds(t.Context(), want.Quantiles[0]))[0], float64(above)/lgm.DefaultDraws, 0.025)
 		}
 	}
 }

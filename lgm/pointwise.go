@@ -19,7 +19,7 @@ const (
 // of a Gaussian approximation at each point of the hyperparameters, and the points are reweighted.
 //
 // A row's efficiency, from 0 to 1, is the effective share of the points that the reweighting leaves. Where it is below about 0.1,
-// the group decides the hyperparameters, and the density may be too high. Package check builds on this method and the next three.
+// the group decides the hyperparameters, and the density is rough. Package check builds on this method and the next three.
 func (p *Posterior) LeaveOut(ctx context.Context, groups []string) (logDensity, efficiency []float64, err error) {
 	defer guard(ctx, &err)
 	defer fault.Recover(&err)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -153,4 +154,41 @@ func TestUnseenGroupGetsThePopulation(t *testing.T) {
 	requireNear(t, "spread between two rows of the new group", orPanic(prediction.Contrast(t.Context(), []int{0}, []int{2})).Difference.StdDev(), 0, 1e-12)
 	typical := orPanic(post.Predict(t.Context(), lgm.Model{}, lgm.PredictOptions{Without: []string{"g"}}))
 	requireNear(t, "sd without the term", orPanic(typical.Summary(t.Context(), nil))[0].StdDev, intercept.StdDev(), 0.01)
+}
+
+// After quadrature over mild groups a Predictor holds Gaussians, and after severe ones draws. Both must keep the fit's marginals.
+func TestPredictorKeepsWhatQuadratureFound(t *testing.T) {
+	for _, c := range []struct{ size, sd, tolerance float64 }{{8, 0.5, 0.012}, {2, 3, 0.035}} {
+		rng, n := rand.New(rand.NewPCG(8, 9)), int(60*c.size)
+		effects, year := generate(60, func(int) float64 { return c.sd * rng.NormFloat64() }), generate(n, func(int) float64 { return 2020 + rng.NormFloat64() })
+		y := generate(n, func(i int) float64 {
+			return float64(min(1, int(1/(1+math.Exp(2020-year[i]-effects[i%60]))/rng.Float64())))
+		})
+		model := lgm.Model{Likelihood: likelihood.Bernoulli{Y: y}, Fixed: []lgm.Covariate{lgm.Intercept(), {Name: "year", Values: year}},
+			Terms: []lgm.Term{{Name: "g", Field: gmrf.IID{}, Index: generate(n, func(i int) int { return i % 60 })}}}
+		post := orPanic(lgm.Fit(t.Context(), model, lgm.Options{Engine: lgm.Auto{Tolerance: 0.001, Budget: 4e8}}))
+		if method := post.Account().Method; !strings.Contains(method, "quadrature") {
+			t.Errorf("the fit was by %s, and tests nothing", method)
+		}
+		for name, without := range map[string][]string{"(Intercept)": {"year", "g"}, "g[0]": {"year", "(Intercept)"}} {
+			got := orPanic(orPanic(post.Fitted(t.Context(), lgm.PredictOptions{Scale: lgm.Link, Without: without})).Summary(t.Context(), levels))[0]
+			requireNear(t, name, distanceAt(orPanic(post.Marginal(name)), got.Quantiles), 0, c.tolerance)
+		}
+	}
+}
+
+func TestStackPredictsEachPartOnItsOwnScale(t *testing.T) {
+	counts, sizes := lgm.Intercept(), lgm.Intercept()
+	counts.Name, counts.Rows, sizes.Name, sizes.Rows = "counts", lgm.RowRange(0, 3), "sizes", lgm.RowRange(3, 3)
+	stack := func(counts, sizes []float64) likelihood.Stack {
+		return likelihood.Stack{{Name: "count", Family: likelihood.Poisson{Y: counts}}, {Name: "size", Family: likelihood.Gaussian{Y: sizes, SD: prior.Fixed(0.1)}}}
+	}
+	post := orPanic(lgm.Fit(t.Context(), lgm.Model{Likelihood: stack([]float64{190, 200, 210}, []float64{-3, -4, -5}), Fixed: []lgm.Covariate{counts, sizes}}, lgm.Options{}))
+	counts.Rows, sizes.Rows = []int{0}, []int{1}
+	rows := lgm.Model{Likelihood: stack([]float64{math.NaN()}, []float64{math.NaN()}), Fixed: []lgm.Covariate{counts, sizes}}
+	got := orPanic(orPanic(post.Predict(t.Context(), rows, lgm.PredictOptions{Scale: lgm.Observation})).Summary(t.Context(), nil))
+	requireNear(t, "the count's mean", got[0].Mean, 200, 0.3)
+	requireNear(t, "the count's deviation", got[0].StdDev, math.Sqrt(200*4.0/3), 0.6)
+	requireNear(t, "the size's mean", got[1].Mean, -4, 0.01)
+	requireNear(t, "the size's deviation", got[1].StdDev, 0.1*math.Sqrt(4.0/3), 0.005)
 }

@@ -1,6 +1,8 @@
 package lgm
 
 import (
+	"context"
+	"math"
 	"slices"
 
 	"github.com/latentgo/latent/internal/fault"
@@ -14,11 +16,16 @@ type Quantities struct {
 	Draws [][]float64 // of each quantity
 }
 
-func newQuantities(names []string, count int, memoryLimit int64) (*Quantities, error) {
+func newQuantities(ctx context.Context, names []string, count int, memoryLimit int64) (*Quantities, error) {
 	if err := checkBytes(8*float64(len(names))*float64(count), memoryLimit, "take fewer draws or fewer quantities"); err != nil {
 		return nil, err
 	}
-	return &Quantities{slices.Clone(names), slices.Collect(slices.Chunk(make([]float64, len(names)*count), count))}, nil
+	q := &Quantities{slices.Clone(names), make([][]float64, len(names))}
+	for k := 0; k < len(names) && ctx.Err() == nil; k++ {
+		q.Draws[k] = make([]float64, count)
+		q.Draws[k][count-1] = math.NaN() // touches the memory here, where the call can be cancelled
+	}
+	return q, ctx.Err()
 }
 
 // Summary returns an estimate for each quantity, with the quantiles at the given probabilities.

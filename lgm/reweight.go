@@ -37,7 +37,7 @@ func (p *Posterior) Reweight(ctx context.Context, priors map[string]prior.Prior)
 	if err != nil {
 		return nil, nil, err
 	}
-	if draws, err = newQuantities(append(freeNames(p.system), p.Names(Fixed)...), len(joint), p.config.MemoryLimit); err != nil {
+	if draws, err = newQuantities(ctx, append(freeNames(p.system), p.Names(Fixed)...), len(joint), p.config.MemoryLimit); err != nil {
 		return nil, nil, err
 	}
 	hypers, logWeights := p.system.Hypers, make([]float64, len(joint))

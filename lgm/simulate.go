@@ -29,7 +29,7 @@ func (m Model) Simulate(ctx context.Context, draws int, options Options) (parame
 	for value := range s.Values() {
 		names = append(names, s.Label(value))
 	}
-	all, err := newQuantities(slices.Concat(names, numbered(s.Rows())), draws, config.MemoryLimit)
+	all, err := newQuantities(ctx, slices.Concat(names, numbered(s.Rows())), draws, config.MemoryLimit)
 	if err != nil {
 		return nil, nil, err
 	}

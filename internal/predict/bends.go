@@ -21,7 +21,7 @@ type pick struct {
 
 // pickBends returns the rows whose cumulants stand for those of all, in a number that follows the nodes. Each row belongs to
 // the rarest of its nodes, and each node keeps a few of its rows, drawn in proportion to what they add to their own shape.
-func pickBends(a laplace.Approximation, nodes int, second, third []float64) (picks []pick) {
+func pickBends(ctx context.Context, a laplace.Approximation, nodes int, second, third []float64) (picks []pick) {
 	const shared, each = 400, 4
 	d, uses := a.Design, make([]int, nodes)
 	for i := range d.Rows {
@@ -29,6 +29,9 @@ func pickBends(a laplace.Approximation, nodes int, second, third []float64) (pic
 	}
 	owned, sizes, owners := make([][]int, nodes), make([]float64, d.Rows), 0
 	for i, v := range a.Variance {
+		if i%4096 == 0 && ctx.Err() != nil {
+			return nil
+		}
 		owner := -1
 		d.Entries(i, func(node int, _ float64) {
 			if owner < 0 || uses[node] < uses[owner] {
@@ -51,6 +54,9 @@ func pickBends(a laplace.Approximation, nodes int, second, third []float64) (pic
 				picks = append(picks, pick{i, 1})
 			}
 			continue
+		}
+		if ctx.Err() != nil {
+			return nil
 		}
 		slices.SortFunc(rows, func(i, j int) int { return cmp.Or(cmp.Compare(third[i], third[j]), i-j) })
 		picks = appendSample(picks, rows, sizes, count)

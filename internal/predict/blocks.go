@@ -34,6 +34,9 @@ type blocks struct {
 func (f Fit) newBlocks(ctx context.Context, groups [][]int) (*blocks, error) {
 	b, d, pairs := &blocks{}, f.System.Design, 0.0
 	for _, rows := range groups {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		own := block{rows: slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !f.System.Likelihood.Observed[i] })}
 		for _, i := range own.rows {
 			d.Entries(i, func(node int, _ float64) { own.nodes = append(own.nodes, node) })
@@ -72,7 +75,9 @@ func (f Fit) newBlocks(ctx context.Context, groups [][]int) (*blocks, error) {
 // A group's density is that of its sites under its cavity, times what each row's likelihood adds to its site under the row's own.
 func (b *blocks) divide(ctx context.Context, c *cavities, a laplace.Approximation) error {
 	if len(b.all) == 0 {
-		return nil
+		err := c.refine(ctx, a)
+		copy(c.logGroup, c.logDensity)
+		return err
 	}
 	covariance, err := a.Gaussian.Complete(ctx, slices.Clip(a.Covariance), b.columns)
 	if err != nil {

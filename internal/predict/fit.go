@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -74,7 +75,7 @@ func (f Fit) mix(ctx context.Context, kept []engine.Component, marginals []lapla
 		} else if !s.Likelihood.Quadratic {
 			second, third := a.Cumulants()
 			if k == 0 {
-				bends = pickBends(a, s.Nodes, second, third)
+				bends = pickBends(ctx, a, s.Nodes, second, third)
 				field.Bends = bendRows(a.Design, s.Nodes, bends)
 			}
 			for _, b := range bends {
@@ -85,7 +86,7 @@ func (f Fit) mix(ctx context.Context, kept []engine.Component, marginals []lapla
 			marginals[k] = a.Marginals()
 		}
 		c.Precision, err = a.Precision(ctx)
-		return nil, err
+		return nil, cmp.Or(err, ctx.Err())
 	})
 	if err != nil {
 		return nil, err

@@ -2,8 +2,6 @@ package predict
 
 import (
 	"math"
-	"math/rand/v2"
-	"slices"
 
 	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/likelihood"
@@ -28,6 +26,7 @@ type reader struct {
 	quadrature
 	inverted   [2]float64 // the latest threshold, and the predictor at which a plain family's mean reaches it
 	simulation simulation
+	tally      *tally // nil unless new counts are asked for
 }
 
 // curve says how the mixture's variable gives the value.
@@ -48,6 +47,9 @@ func (q *Query) newReader(m *moments, probabilities []float64) *reader {
 			r.predictors = append(r.predictors, predictor)
 		}
 	}
+	if q.Scale == Observation {
+		r.tally = r.newTally()
+	}
 	if m.shaper != nil {
 		r.room = m.shaper.newRoom()
 	}
@@ -65,10 +67,28 @@ func (r *reader) read(m *moments, row int) (law, error) {
 		for k, c := range r.Field.Components {
 			r.components[k].StdDev = math.Hypot(r.components[k].StdDev, prior.Scale.Natural(r.ofLikelihood(c.Working)[0]))
 		}
+	case r.tally != nil && r.tally.count():
+		return r.tally, nil
 	default:
 		return r.simulate()
 	}
+	if !inRange(r.components) {
+		return nil, r.undefined(row)
+	}
 	return r, nil
+}
+
+// inRange reports whether the mixture's fourth moment, in units of its components' deviation, is a number.
+func inRange(components []marginal.Component) bool {
+	var variance, gaps float64
+	for _, c := range components {
+		gap := c.Mean - components[0].Mean
+		variance, gaps = variance+c.Weight*c.StdDev*c.StdDev, gaps+gap*gap+c.StdDev*c.StdDev
+	}
+	if variance == 0 {
+		return gaps == 0 || gaps > 1e-100 && gaps < 1e100
+	}
+	return gaps < 1e100*variance
 }
 
 // isPlainGaussian reports whether a response is its linear predictor plus noise whose deviation is the one hyperparameter.
@@ -147,43 +167,3 @@ type withMoments struct {
 
 func (m withMoments) Mean() float64   { return m.mean }
 func (m withMoments) StdDev() float64 { return m.sd }
-
-// simulation is the law of a new observation, from draws.
-type simulation struct {
-	sampled
-	sources []int     // the component of each draw
-	normals []float64 // evenly spread over the standard normal, and so is any run of them
-	mean    float64   // NaN where only the draws give it
-}
-
-func (s *simulation) summarize(quantiles []float64) (mean, sd float64) {
-	if mean, sd = s.sampled.summarize(quantiles); !math.IsNaN(s.mean) {
-		mean = s.mean
-	}
-	return mean, sd
-}
-
-func (r *reader) simulate() (law, error) {
-	s := &r.simulation
-	if s.draws == nil {
-		s.sampled, s.sources = sampled{make([]float64, r.Count()), r.probabilities}, r.sources()
-		for i := range s.draws {
-			_, u := math.Modf(0.5 + float64(i)*math.Phi)
-			s.normals = append(s.normals, special.NormalQuantile(u))
-		}
-	}
-	rng := rand.New(stream(r.Seed, ofRows, r.row))
-	for i, k := range s.sources {
-		c := &r.components[k]
-		s.draws[i] = r.predictors[k].Rand(r.row, c.Mean+c.StdDev*skewed(s.normals[i], c.Skewness), rng)
-	}
-	if slices.ContainsFunc(s.draws, math.IsNaN) {
-		return nil, r.undefined(r.row)
-	}
-	// A family of another form may count trials, whose mean is not the Predictor's.
-	s.mean = math.NaN()
-	if form, _ := r.predictors[0].MeanForm(r.row); form != likelihood.MeanOther {
-		s.mean, _ = r.responseMoments(nil)
-	}
-	return s, nil
-}

@@ -37,7 +37,9 @@ func (f Fit) revisit(ctx context.Context, components []engine.Component, visit f
 			return err
 		}
 		for _, fold := range folds {
-			if fold != nil {
+			if err := ctx.Err(); err != nil {
+				return err
+			} else if fold != nil {
 				fold()
 			}
 		}

@@ -96,7 +96,7 @@ func (q *Query) EachSample(ctx context.Context, visit func(row int, draws []floa
 func (q *Query) eachSample(ctx context.Context, rows span, visit func(row int, draws []float64) error) error {
 	count := q.Count()
 	// Each pass draws all nodes anew, so it should have about as many rows.
-	step := min(max(min(max(heldValues, count*q.Field.Nodes), 16*heldValues)/count, 1), rows.len())
+	step := min(max(min(max(heldValues, count*q.Field.Nodes), 4*heldValues)/count, 1), rows.len())
 	byDraw, rooms := make([]float64, step*count), make([][]float64, q.Workers())
 	for first := rows.first; first < rows.last; first += step {
 		own := span{first, min(first+step, rows.last)}
