@@ -149,7 +149,11 @@ func (a *answers) writeText(w io.Writer) {
 	out.text(a.header(percents)...)
 	out.endRow()
 	for i, e := range a.estimates {
-		a.line(i, out.text, out.numbers(decimalsFor(e.StdDev)), out.numbers(3))
+		spread := e.StdDev
+		if width := slices.Max(e.Quantiles) - slices.Min(e.Quantiles); width > 0 {
+			spread = min(spread, width) // a heavy tail is not to hide the quantiles' digits
+		}
+		a.line(i, out.text, out.numbers(decimalsFor(spread)), out.numbers(3))
 		out.endRow()
 	}
 	out.Flush()

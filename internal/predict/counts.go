@@ -50,10 +50,8 @@ func (r *reader) newTally() *tally {
 // count sets the masses of the reader's row. It reports false if they reach too far, or are too sharp for the quadrature.
 func (t *tally) count() bool {
 	const budget, neglected = 50_000, 1e-7 // evaluations that cost as much as the draws, and mass
-	r, widest := t.reader, 0.0
-	for _, c := range r.components {
-		widest = max(widest, c.StdDev)
-	}
+	r := t.reader
+	_, _, widest := r.extent()
 	mean, sd := r.responseMoments(nil)
 	// A Poisson probability is a peak in the linear predictor, of the width 1/√mean.
 	sharpness := widest * math.Sqrt(mean+3*sd)
@@ -79,7 +77,7 @@ func (t *tally) count() bool {
 				kernel.Axpy(c.Weight*weights[i], terms, t.masses[first:])
 			}
 		}
-		total += floats.Sum(t.masses[first:])
+		total += kernel.Sum(t.masses[first:])
 	}
 	return !math.IsNaN(total)
 }
@@ -103,7 +101,7 @@ func (t *tally) summarize(quantiles []float64) (mean, sd float64) {
 
 func (t *tally) above(threshold float64) float64 {
 	first := int(min(max(math.Floor(threshold)+1, 0), float64(len(t.masses))))
-	return min(max(floats.Sum(t.masses[first:]), 0), 1)
+	return min(max(kernel.Sum(t.masses[first:]), 0), 1)
 }
 
 func (t *tally) marginal() (marginal.Marginal, error) {

@@ -86,9 +86,8 @@ func (r *reader) meanAt(k int, eta float64) float64 {
 	return r.one[0]
 }
 
-// responseMoments integrates the mean response over the components. Unless it is nil, visit gets each one's values and weights.
-func (r *reader) responseMoments(visit func(k int, values, weights []float64)) (mean, sd float64) {
-	var center, spread, widest float64
+// extent returns the mixture's mean, how far from there it may reach, and the largest deviation of a component.
+func (r *reader) extent() (center, spread, widest float64) {
 	for _, c := range r.components {
 		center += c.Weight * c.Mean
 		widest = max(widest, c.StdDev)
@@ -96,7 +95,12 @@ func (r *reader) responseMoments(visit func(k int, values, weights []float64)) (
 	for _, c := range r.components {
 		spread += c.Weight * (c.StdDev*c.StdDev + (c.Mean-center)*(c.Mean-center))
 	}
-	spread = reach * math.Sqrt(spread)
+	return center, reach * math.Sqrt(spread), widest
+}
+
+// responseMoments integrates the mean response over the components. Unless it is nil, visit gets each one's values and weights.
+func (r *reader) responseMoments(visit func(k int, values, weights []float64)) (mean, sd float64) {
+	center, spread, widest := r.extent()
 	nodes, weights := r.rule(widest, r.components[0].Skewness)
 	r.values = slices.Grow(r.values[:0], len(nodes))[:len(nodes)]
 	var origin, first, second float64

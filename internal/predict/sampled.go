@@ -3,9 +3,8 @@ package predict
 import (
 	"math"
 
-	"github.com/latentgo/latent/marginal"
-
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/marginal"
 )
 
 // sampled is the law of some draws.
@@ -33,6 +32,11 @@ func (s sampled) marginal() (marginal.Marginal, error) { return marginal.NewEmpi
 // draws, so that those of counts are counts.
 func SummarizeDraws(draws, probabilities, quantiles []float64) (mean, sd float64) {
 	mean, sd = kernel.MeanStdDev(draws)
+	selectQuantiles(draws, probabilities, quantiles)
+	return mean, sd
+}
+
+func selectQuantiles(draws, probabilities, quantiles []float64) {
 	settled := 0 // no draw from here on is less than one before
 	for k, p := range probabilities {
 		rank := min(max(int(math.Ceil(p*float64(len(draws))))-1, 0), len(draws)-1)
@@ -41,7 +45,6 @@ func SummarizeDraws(draws, probabilities, quantiles []float64) (mean, sd float64
 		}
 		quantiles[k], settled = selectRank(draws[settled:], rank-settled), rank
 	}
-	return mean, sd
 }
 
 // selectRank moves the element of that rank to its place, with none greater before it and none less after it. It is Hoare's Find.
