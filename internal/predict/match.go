@@ -24,7 +24,7 @@ func (f Fit) mixGroups(ctx context.Context) (*Field, error) {
 	for k := range kept {
 		kept[k].Moments = marginals[k]
 	}
-	got, want, width := pool(kept), pool(f.Result.Components), s.Coefficients()
+	got, want, width := pool(kept), f.moments(), s.Coefficients()
 	squares := 0.0
 	for value, sd := range want.StdDev {
 		// These are the largest changes in a normal distribution function for each unit of the two moments.
@@ -44,6 +44,28 @@ func (f Fit) mixGroups(ctx context.Context) (*Field, error) {
 		kernel.Axpy(1, shift, c.Mean)
 	}
 	return field, nil
+}
+
+// moments returns those of the values after quadrature. The coefficients' come from the integral's sample, as their marginals
+// do: a design has too few points for a third moment.
+func (f Fit) moments() laplace.Moments {
+	r, width := f.Result, f.System.Coefficients()
+	all := pool(r.Components)
+	if width == 0 {
+		return all
+	}
+	points, none := make([]engine.Component, len(r.Integral.Sample.Weight)), make([]float64, width)
+	for i, weight := range r.Integral.Sample.Weight {
+		points[i].Weight, points[i].Moments = weight, laplace.Moments{Mean: make([]float64, width), StdDev: none, Skewness: none}
+		for k := range width {
+			points[i].Mean[k] = r.Coefficient(k, r.Integral.Sample.At(i))
+		}
+	}
+	own := pool(points)
+	copy(all.Mean, own.Mean)
+	copy(all.StdDev, own.StdDev)
+	copy(all.Skewness, own.Skewness)
+	return all
 }
 
 // pool returns the moments of a mixture.

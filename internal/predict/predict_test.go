@@ -7,7 +7,10 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/latentgo/latent/marginal"
 )
 
 func TestQuantilesOfDrawsMatchSorting(t *testing.T) {
@@ -41,6 +44,24 @@ func TestNearestMixtureKeepsTheMean(t *testing.T) {
 		}
 		if len(chosen) > d+1 || floats.Min(weights) < 0 || math.Abs(floats.Sum(weights)-1) > 1e-12 || floats.Norm(mean, math.Inf(1)) > 1e-6 {
 			t.Errorf("in %d dimensions, the weights %v give the mean %v", d, weights, mean)
+		}
+	}
+}
+
+// The skew-normal's own integration judges each of the three rules on the second moment of a lognormal.
+func TestQuadratureOfAnExponential(t *testing.T) {
+	var q quadrature
+	for _, sd := range []float64{0.1, 0.39, 0.99, 1.4} {
+		for _, skewness := range []float64{-0.8, -0.3, 0, 0.1} {
+			m, _ := marginal.NewMixture([]marginal.Component{{Weight: 1, StdDev: sd, Skewness: skewness}})
+			want, got := quad.Fixed(func(x float64) float64 { return math.Exp(2*x) * m.Prob(x) }, -12*sd, 12*sd, 300, nil, 0), 0.0
+			nodes, weights := q.rule(sd, skewness)
+			for i, z := range nodes {
+				got += weights[i] * math.Exp(2*sd*z)
+			}
+			if math.Abs(got/want-1) > 0.004 {
+				t.Errorf("with deviation %v and skewness %v it is %v, want %v", sd, skewness, got, want)
+			}
 		}
 	}
 }

@@ -7,9 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/likelihood"
-	"github.com/latentgo/latent/marginal"
-
-	"github.com/latentgo/latent/internal/kernel"
 )
 
 // reach is how many of its standard deviations the linear predictor may stray from its mean, when the moments of the response
@@ -130,46 +127,4 @@ func (r *reader) responseMoments(visit func(k int, values, weights []float64)) (
 		}
 	}
 	return origin + first, math.Sqrt(max(second-first*first, 0))
-}
-
-// quadrature integrates over a standardised skew-normal.
-type quadrature struct {
-	one     [1]float64
-	values  []float64
-	narrow  [5]float64
-	grid    []float64
-	weights map[int][]float64 // on the grid, by skewness
-}
-
-// Gauss and Hermite's rule of five points.
-var (
-	hermiteNodes   = [5]float64{-2.8569700138728056, -1.3556261799742659, 0, 1.3556261799742659, 2.8569700138728056}
-	hermiteWeights = [5]float64{0.011257411327720689, 0.22207592200561266, 8.0 / 15, 0.22207592200561266, 0.011257411327720689}
-)
-
-// rule returns nodes and weights for a smooth function of a variable with at most that deviation.
-func (q *quadrature) rule(sd, skewness float64) (nodes, weights []float64) {
-	if sd < 0.4 && math.Abs(skewness) < 0.6 {
-		for i, z := range hermiteNodes {
-			q.narrow[i] = hermiteWeights[i] * (1 + skewness/6*z*(z*z-3))
-		}
-		return hermiteNodes[:], q.narrow[:]
-	}
-	const half, step, grain = 28, 0.25, 0.01
-	if q.grid == nil {
-		q.grid, q.weights = floats.Span(make([]float64, 2*half+1), -half*step, half*step), map[int][]float64{}
-	}
-	key := 0
-	if !math.IsNaN(skewness) {
-		key = int(math.Round(clamp(skewness, 2) / grain))
-	}
-	if weights = q.weights[key]; weights == nil {
-		standard, _ := marginal.NewMixture([]marginal.Component{{Weight: 1, StdDev: 1, Skewness: float64(key) * grain}})
-		for _, z := range q.grid {
-			weights = append(weights, standard.Prob(z))
-		}
-		floats.Scale(1/kernel.Sum(weights), weights)
-		q.weights[key] = weights
-	}
-	return q.grid, weights
 }
