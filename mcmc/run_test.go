@@ -150,7 +150,7 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for _, settings := range []mcmc.Settings{{Draws: math.MaxInt}, {Chains: math.MaxInt}, {Draws: 10, MaxBytes: 4600}} {
+	for _, settings := range []mcmc.Settings{{Draws: math.MaxInt}, {Chains: math.MaxInt}, {Draws: 10, MemoryLimit: 4600}} {
 		if _, err := nuts.Sample(t.Context(), mcmc.Shared(gaussian), settings); !errors.Is(err, mcmc.ErrLimit) {
 			t.Errorf("%+v: %v", settings, err)
 		}

@@ -30,8 +30,8 @@ type Settings struct {
 	Seed   uint64
 	Source rand.Source // if not nil, it seeds the chains in place of Seed
 
-	Threads  int   // chains run at once; the default is GOMAXPROCS
-	MaxBytes int64 // a run whose draws need more memory is refused; the default is 4 GiB
+	Threads     int   // chains run at once; the default is GOMAXPROCS
+	MemoryLimit int64 // a run whose draws need more memory is refused; the default is 4 GiB
 
 	// Progress, if not nil, is called after each transition, by one chain at a time, with the number
 	// done and the total over all chains, warm-up included.
@@ -45,14 +45,14 @@ func (s Settings) resolved() (Settings, error) {
 		value, least int64
 	}{
 		{"Chains", int64(s.Chains), 0}, {"Warmup", int64(s.Warmup), NoWarmup}, {"Draws", int64(s.Draws), 0},
-		{"Thin", int64(s.Thin), 0}, {"MaxBytes", s.MaxBytes, 0},
+		{"Thin", int64(s.Thin), 0}, {"MemoryLimit", s.MemoryLimit, 0},
 	} {
 		if field.value < field.least {
 			return s, fault.Input("mcmc: %s is %d: give a positive number, or zero for the default", field.name, field.value)
 		}
 	}
 	s.Chains, s.Draws, s.Thin = cmp.Or(s.Chains, 4), cmp.Or(s.Draws, 1000), cmp.Or(s.Thin, 1)
-	s.Warmup, s.MaxBytes = max(cmp.Or(s.Warmup, 1000), 0), cmp.Or(s.MaxBytes, 4<<30)
+	s.Warmup, s.MemoryLimit = max(cmp.Or(s.Warmup, 1000), 0), cmp.Or(s.MemoryLimit, 4<<30)
 	if s.Chains > maxChains {
 		return s, &fault.LimitError{What: "chains", Need: float64(s.Chains), Limit: maxChains, Mend: "run fewer and longer ones"}
 	}
@@ -69,9 +69,9 @@ func (s Settings) checkMemory(width int) error {
 	if s.KeepWarmup {
 		stored += float64(s.Warmup)
 	}
-	if need := float64(s.Chains) * stored * float64(8*width+overhead); need > float64(s.MaxBytes) {
-		return &fault.LimitError{What: "bytes of memory for the draws", Need: need, Limit: float64(s.MaxBytes),
-			Mend: "keep fewer draws, with Thin if need be, or raise MaxBytes"}
+	if need := float64(s.Chains) * stored * float64(8*width+overhead); need > float64(s.MemoryLimit) {
+		return &fault.LimitError{What: "bytes of memory for the draws", Need: need, Limit: float64(s.MemoryLimit),
+			Mend: "keep fewer draws, with Thin if need be, or raise MemoryLimit"}
 	}
 	return nil
 }
