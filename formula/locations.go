@@ -150,7 +150,7 @@ func (f *field) calendar(arg *node) gmrf.Calendar {
 	if arg != nil && f.term.Dates == nil {
 		f.failf(arg, "a unit of the calendar goes with a column of dates")
 	}
-	return []gmrf.Calendar{gmrf.Auto, gmrf.Second, gmrf.Day, gmrf.Week, gmrf.Month}[1+f.choice(arg, "second", "day", "week", "month")]
+	return []gmrf.Calendar{gmrf.AutoCalendar, gmrf.Second, gmrf.Day, gmrf.Week, gmrf.Month}[1+f.choice(arg, "second", "day", "week", "month")]
 }
 
 // timeUnit reads a time, and the unit= in which dates are counted.
@@ -169,7 +169,7 @@ func (f *field) timeSteps() (float64, gmrf.Calendar) {
 	case step != nil && f.term.Dates != nil:
 		return f.positive(step), gmrf.Day
 	}
-	return f.positive(step), gmrf.Auto
+	return f.positive(step), gmrf.AutoCalendar
 }
 
 // period reads period= in the steps of the field.
@@ -181,7 +181,7 @@ func (f *field) period(arg *node, step float64, calendar gmrf.Calendar) float64 
 	switch {
 	case days == 0:
 		return steps
-	case calendar == gmrf.Auto:
+	case calendar == gmrf.AutoCalendar:
 		return f.cycle(arg, f.time).Period
 	case calendar == gmrf.Month:
 		return math.Round(12 * days / daysPerYear)

@@ -22,7 +22,7 @@ type Axis struct {
 	Knots []float64 `json:",omitempty"`
 	// Period is the length of the cycle, or zero if there is none.
 	Period float64 `json:",omitempty"`
-	// Calendar is the unit in which dates are counted from 1970, and is Auto for numbers.
+	// Calendar is the unit in which dates are counted from 1970, and is AutoCalendar for numbers.
 	// Phase is the day of the week or month that labels a node.
 	Calendar Calendar `json:",omitempty"`
 	Phase    int      `json:",omitempty"`
@@ -41,7 +41,7 @@ const (
 
 func (a *Axis) check() error {
 	valid := a != nil && a.N >= 1 && a.N <= MaxNodes && a.Step >= 0 && a.Period >= 0 &&
-		!unusable(a.Start) && !unusable(a.Step) && !unusable(a.Period) && a.Calendar >= Auto && a.Calendar <= Month &&
+		!unusable(a.Start) && !unusable(a.Step) && !unusable(a.Period) && a.Calendar >= AutoCalendar && a.Calendar <= Month &&
 		(len(a.Knots) == a.N || len(a.Knots) == 0 && a.Step > 0) && (a.Period == 0 || a.Step > 0)
 	for i := 0; valid && i < len(a.Knots); i++ {
 		valid = !unusable(a.Knots[i]) && (i == 0 || a.Knots[i] > a.Knots[i-1])
@@ -69,7 +69,7 @@ func (a *Axis) label(i int) string {
 	} else if fractional(place) {
 		place = tidy(place, a.Step)
 	}
-	if a.Calendar != Auto {
+	if a.Calendar != AutoCalendar {
 		return a.Calendar.spell(place, a.Phase)
 	}
 	return spellNumber(place)
@@ -87,10 +87,10 @@ func (a *Axis) String() string {
 	text := fmt.Sprintf("%d nodes from %s to %s", a.N, a.label(0), a.label(a.N-1))
 	if a.Step > 0 {
 		text += fmt.Sprintf(", step %.6g", a.Step)
-		if a.Calendar != Auto {
+		if a.Calendar != AutoCalendar {
 			text += " " + a.Calendar.String()
 		}
-	} else if a.Calendar != Auto {
+	} else if a.Calendar != AutoCalendar {
 		text += ", in " + a.Calendar.String() + "s"
 	}
 	return text
@@ -105,9 +105,9 @@ func (a *Axis) places(at Locations) ([]float64, error) {
 		return nil, fault.Input("%q in row 1 is text, which has no order: this field takes numbers or dates", at.Labels[0])
 	case len(at.Points) > 0:
 		return nil, fault.Input("this field takes numbers or dates, not points")
-	case a.Calendar == Auto && len(at.Dates) > 0:
+	case a.Calendar == AutoCalendar && len(at.Dates) > 0:
 		return nil, fault.Input("this field is on numbers, and was given dates")
-	case a.Calendar != Auto && len(at.Dates) == 0:
+	case a.Calendar != AutoCalendar && len(at.Dates) == 0:
 		return nil, fault.Input("this field is on dates, and was given %s", at.kind())
 	case len(at.Values) > 0:
 		return at.Values, nil

@@ -10,10 +10,10 @@ import (
 // in its own time zone. Weeks start on Monday.
 type Calendar int
 
-// Auto counts months if all dates fall on one day of the month, or on its last. Otherwise it counts days
+// AutoCalendar counts months if all dates fall on one day of the month, or on its last. Otherwise it counts days
 // if all have the same time of day, and seconds if not.
 const (
-	Auto Calendar = iota
+	AutoCalendar Calendar = iota
 	Second
 	Day
 	Week
@@ -21,7 +21,7 @@ const (
 )
 
 func (c Calendar) String() string {
-	if c < Auto || c > Month {
+	if c < AutoCalendar || c > Month {
 		return fmt.Sprintf("Calendar(%d)", int(c))
 	}
 	return [...]string{"auto", "second", "day", "week", "month"}[c]
@@ -38,7 +38,7 @@ func daysIn(year int, month time.Month) int {
 	return time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day()
 }
 
-// detectCalendar resolves Auto.
+// detectCalendar resolves AutoCalendar.
 func detectCalendar(dates []time.Time) Calendar {
 	clock, several := clockOf(dates[0]), false
 	for _, t := range dates {

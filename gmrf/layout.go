@@ -21,10 +21,10 @@ func (l layout) survey(at Locations) (*Axis, []float64, error) {
 	if l.step < 0 || unusable(l.step) {
 		return nil, nil, fault.Input("its Step is %v, and must be above zero", l.step)
 	}
-	if l.calendar < Auto || l.calendar > Month {
+	if l.calendar < AutoCalendar || l.calendar > Month {
 		return nil, nil, fault.Input("%v is no calendar", l.calendar)
 	}
-	if l.calendar != Auto && len(at.Dates) == 0 {
+	if l.calendar != AutoCalendar && len(at.Dates) == 0 {
 		return nil, nil, fault.Input("a step of a %v needs dates", l.calendar)
 	}
 	if at.Len() == len(at.Index) {
@@ -39,7 +39,7 @@ func (l layout) survey(at Locations) (*Axis, []float64, error) {
 	}
 	a := &Axis{Calendar: l.calendar}
 	if len(at.Dates) > 0 {
-		if l.calendar == Auto {
+		if l.calendar == AutoCalendar {
 			a.Calendar = detectCalendar(at.Dates)
 		}
 		a.Phase = a.Calendar.phase(at.Dates)
@@ -56,7 +56,7 @@ func (l layout) stepOf(places []float64) float64 {
 	switch {
 	case l.step > 0:
 		return l.step
-	case l.calendar != Auto:
+	case l.calendar != AutoCalendar:
 		return 1
 	}
 	return commonStep(places)

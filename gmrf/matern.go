@@ -46,7 +46,7 @@ func (f Matern) Compile(ctx context.Context, data Data) (*Structure, error) {
 	}
 	planar, shaped := f.Mesh != nil || len(data.Points) > 0, !reflect.ValueOf(f.MeshOptions).IsZero()
 	switch {
-	case planar && (f.Line != nil || f.Knots != 0 || f.Calendar != Auto):
+	case planar && (f.Line != nil || f.Knots != 0 || f.Calendar != AutoCalendar):
 		return nil, fault.Input("Line, Knots and Calendar are for one dimension, and this field has two")
 	case shaped && (!planar || f.Mesh != nil):
 		return nil, fault.Input("MeshOptions shape the default mesh of Points, which this field does not use")

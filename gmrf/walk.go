@@ -161,7 +161,7 @@ func (f RW1) layOut(at Locations, order int) (*Axis, error) {
 }
 
 func (f RW1) layOutCycle(a *Axis, places []float64, step float64, count int) error {
-	dates := a.Calendar != Auto
+	dates := a.Calendar != AutoCalendar
 	switch a.Start, a.Period = places[0], f.Period; {
 	case f.Period < 0 || unusable(f.Period):
 		return fault.Input("its period is %v, and must be above zero", f.Period)

@@ -105,7 +105,7 @@ func stepsBeyond(a *gmrf.Axis, at gmrf.Locations) float64 {
 	for _, date := range at.Dates {
 		reach(float64(date.Unix()) / unit.Seconds())
 	}
-	if a.Calendar != gmrf.Auto && len(at.Dates) == 0 {
+	if a.Calendar != gmrf.AutoCalendar && len(at.Dates) == 0 {
 		return 0
 	}
 	return (first - lo + hi - last) / max(a.Step, (last-first)/float64(max(a.N-1, 1)))

@@ -76,7 +76,7 @@ func quantiles(rows []lgm.Row) (lower, median, upper []float64) {
 
 func (s slice) trend() Plot {
 	calendar := s.field.Axis.Calendar
-	plot, x := Plot{Title: s.title, X: Axis{Dates: calendar != gmrf.Auto}}, make([]float64, len(s.labels))
+	plot, x := Plot{Title: s.title, X: Axis{Dates: calendar != gmrf.AutoCalendar}}, make([]float64, len(s.labels))
 	for i, label := range s.labels {
 		x[i] = placeOf(label, calendar)
 	}
@@ -87,7 +87,7 @@ func (s slice) trend() Plot {
 
 // placeOf reads a node's label: a number, a time, or a date with perhaps a share of a step, as in "2020-03-01+0.25".
 func placeOf(label string, calendar gmrf.Calendar) float64 {
-	if calendar == gmrf.Auto {
+	if calendar == gmrf.AutoCalendar {
 		x, _ := strconv.ParseFloat(label, 64)
 		return x
 	}
