@@ -18,7 +18,7 @@ type Row struct {
 	Kind                   Kind
 	Mean, StdDev           float64
 	Quantiles              []float64
-	ESSBulk, ESSTail, RHat float64
+	BulkESS, TailESS, RHat float64
 }
 
 // Summary returns a row for each hyperparameter, coefficient and latent value, in that order, with the quantiles at the
@@ -44,7 +44,7 @@ func (p *Posterior) summary(ctx context.Context, probabilities []float64, values
 			workers[worker] = &summarizer{Posterior: p, probabilities: probabilities, mixtures: marginal.NewSummarizer(probabilities)}
 		}
 		for k := b * batch; k < min((b+1)*batch, len(rows)); k++ {
-			rows[k] = Row{Quantiles: quantiles[k*width : (k+1)*width : (k+1)*width], ESSBulk: math.NaN(), ESSTail: math.NaN(), RHat: math.NaN()}
+			rows[k] = Row{Quantiles: quantiles[k*width : (k+1)*width : (k+1)*width], BulkESS: math.NaN(), TailESS: math.NaN(), RHat: math.NaN()}
 			if err := workers[worker].fill(&rows[k], k); err != nil {
 				return err
 			}
@@ -108,5 +108,5 @@ func (s *summarizer) fillMarginal(row *Row, m marginal.Marginal) {
 
 func (s *summarizer) fillMixing(row *Row, chains [][]float64) {
 	mixing := s.analyzer.Mix(chains)
-	row.ESSBulk, row.ESSTail, row.RHat = mixing.BulkESS, mixing.TailESS, mixing.RHat
+	row.BulkESS, row.TailESS, row.RHat = mixing.BulkESS, mixing.TailESS, mixing.RHat
 }

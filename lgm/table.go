@@ -41,7 +41,7 @@ func (p *Posterior) Table(ctx context.Context, probabilities []float64) (string,
 		for _, x := range append([]float64{row.Mean, row.StdDev}, row.Quantiles[2:]...) {
 			line = append(line, formatNumber(x, digits))
 		}
-		cells = append(cells, append(line, formatNumber(row.ESSBulk, 0), formatNumber(row.RHat, 3), prior))
+		cells = append(cells, append(line, formatNumber(row.BulkESS, 0), formatNumber(row.RHat, 3), prior))
 	}
 	for k, row := range rows[len(p.hypers):] {
 		add(row, p.model.coefficientPriors[k].String())

@@ -138,7 +138,7 @@ func (f Fit) writeEstimates(p *page, rows []lgm.Row) {
 				line = append(line, fixed(v, decimals))
 			}
 			if sampled {
-				line = append(line, fixed(row.ESSBulk, 0), fixed(row.RHat, 3))
+				line = append(line, fixed(row.BulkESS, 0), fixed(row.RHat, 3))
 			}
 			cells = append(cells, append(line, prior.Text))
 		}

@@ -43,7 +43,7 @@ func (s *summary) writeText(w io.Writer) {
 	}
 }
 
-func isSampled(row lgm.Row) bool { return !math.IsNaN(row.ESSBulk) }
+func isSampled(row lgm.Row) bool { return !math.IsNaN(row.BulkESS) }
 
 func (s *summary) writeJSON(w *jsonWriter) {
 	w.text("engine", s.posterior.Engine())
@@ -74,8 +74,8 @@ func (s *summary) writeJSON(w *jsonWriter) {
 		w.number("mean", row.Mean)
 		w.number("sd", row.StdDev)
 		if w.numbers("quantiles", row.Quantiles); isSampled(row) {
-			w.number("ess_bulk", row.ESSBulk)
-			w.number("ess_tail", row.ESSTail)
+			w.number("ess_bulk", row.BulkESS)
+			w.number("ess_tail", row.TailESS)
 			w.number("rhat", row.RHat)
 		}
 		w.close('}')
@@ -90,7 +90,7 @@ func (s *summary) writeCSV(w *csvWriter) {
 		w.text(row.Name, row.Kind.String())
 		w.number(row.Mean, row.StdDev)
 		w.number(row.Quantiles...)
-		w.number(row.ESSBulk, row.ESSTail, row.RHat)
+		w.number(row.BulkESS, row.TailESS, row.RHat)
 		w.endRow()
 	}
 }
