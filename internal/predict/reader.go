@@ -3,6 +3,7 @@ package predict
 import (
 	"math"
 
+	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/likelihood"
 	"github.com/latentgo/latent/marginal"
@@ -96,22 +97,15 @@ func isPlainGaussian(l *likelihood.Likelihood) bool {
 	return l.Spec != nil && l.Spec.Name == "gaussian" && !l.Spec.KnownSD
 }
 
-func (r *reader) forward(x float64) float64 {
-	switch r.curve {
-	case exponential:
-		return math.Exp(x)
-	case familyMean:
-		return r.meanAt(0, x)
-	}
-	return x
-}
-
 func (r *reader) summarize(quantiles []float64) (mean, sd float64) {
-	if mean, sd = r.summarizer.Mixture(r.components, quantiles); r.curve == straight {
+	mean, sd = r.summarizer.Mixture(r.components, quantiles)
+	switch r.curve {
+	case straight:
 		return mean, sd
-	}
-	for k, x := range quantiles {
-		quantiles[k] = r.forward(x)
+	case exponential:
+		kernel.Exp(quantiles, quantiles)
+	case familyMean:
+		r.toMeans(0, quantiles)
 	}
 	return r.mean, r.sd
 }
@@ -125,7 +119,7 @@ func (r *reader) above(threshold float64) float64 {
 		threshold = math.Log(max(threshold, 0))
 	case r.curve == familyMean:
 		if threshold != r.inverted[0] || !r.plain() {
-			r.inverted = [2]float64{threshold, r.invert(r.forward)(threshold)}
+			r.inverted = [2]float64{threshold, r.invert(func(eta float64) float64 { return r.meanAt(0, eta) })(threshold)}
 		}
 		threshold = r.inverted[1]
 	}

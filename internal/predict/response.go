@@ -64,6 +64,9 @@ func (r *reader) match(k int, values, weights []float64) {
 
 // meanIsShared reports whether the mean rises with the linear predictor, and takes no notice of the hyperparameters.
 func (r *reader) meanIsShared() bool {
+	if r.plain() && len(r.Likelihood.Hypers) == 0 {
+		return true // it is a chance
+	}
 	c := r.components[0]
 	below, above := r.meanAt(0, c.Mean-c.StdDev), r.meanAt(0, c.Mean+c.StdDev)
 	for k := 1; k < len(r.predictors) && len(r.Likelihood.Hypers) > 0; k++ {
@@ -81,6 +84,17 @@ func (r *reader) meanAt(k int, eta float64) float64 {
 	r.one[0] = eta
 	r.predictors[k].Mean(r.row, r.one[:], r.one[:])
 	return r.one[0]
+}
+
+// toMeans turns several linear predictors of the row into its means under a component.
+func (r *reader) toMeans(k int, values []float64) {
+	if r.plain() {
+		r.predictors[k].Mean(r.row, values, values)
+		return
+	}
+	for i, eta := range values {
+		values[i] = r.meanAt(k, eta)
+	}
 }
 
 // extent returns the mixture's mean, how far from there it may reach, and the largest deviation of a component.
@@ -108,14 +122,7 @@ func (r *reader) responseMoments(visit func(k int, values, weights []float64)) (
 				values[i] = center + math.Copysign(spread, values[i]-center)
 			}
 		}
-		if r.plain() {
-			r.predictors[k].Mean(r.row, values, values)
-		} else {
-			for i, eta := range values {
-				values[i] = r.meanAt(k, eta)
-			}
-		}
-		if k == 0 {
+		if r.toMeans(k, values); k == 0 {
 			origin = values[len(values)/2]
 		}
 		for i, value := range values {
