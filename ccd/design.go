@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -57,28 +58,29 @@ func (r *region) addGrid(ctx context.Context, density Density) error {
 		step, depth, neighbours = 1, 6, neighbours[:2]
 	}
 	const mostPoints = 200
-	cells, seen := [][2]int{{}}, map[[2]int]bool{{}: true}
-	if err := r.add(ctx, density, [][]float64{make([]float64, d)}); err != nil {
-		return err
-	}
-	for done := 0; done < len(cells) && len(cells) < mostPoints; {
-		var places [][]float64
-		for i := done; i < len(r.points); i++ {
-			p := r.points[i]
-			z, gradient := make([]float64, d), append([]float64(nil), p.Gradient...)
-			r.chart.locate(p.X, z, gradient)
-			for _, move := range neighbours {
-				cell := [2]int{cells[i][0] + move[0], cells[i][1] + move[1]}
-				shift := []float64{step * float64(move[0]), step * float64(move[1])}[:d]
-				if promise := p.LogDensity + floats.Dot(gradient, shift) - squaredNorm(shift)/2; !seen[cell] && promise > r.mode.LogDensity-depth {
-					floats.Add(shift, z)
-					seen[cell], cells, places = true, append(cells, cell), append(places, shift)
-				}
+	// The centre is evaluated with the first ring, which the mode's own gradient decides.
+	cells, seen, places := [][2]int{{}}, map[[2]int]bool{{}: true}, [][]float64{make([]float64, d)}
+	spread := func(p *Point, from [2]int) {
+		z, gradient := make([]float64, d), slices.Clone(p.Gradient)
+		r.chart.locate(p.X, z, gradient)
+		for _, move := range neighbours {
+			cell := [2]int{from[0] + move[0], from[1] + move[1]}
+			shift := []float64{step * float64(move[0]), step * float64(move[1])}[:d]
+			if promise := p.LogDensity + floats.Dot(gradient, shift) - squaredNorm(shift)/2; !seen[cell] && promise > r.mode.LogDensity-depth {
+				floats.Add(shift, z)
+				seen[cell], cells, places = true, append(cells, cell), append(places, shift)
 			}
 		}
-		done = len(r.points)
+	}
+	spread(r.mode.Point, cells[0])
+	for len(places) > 0 && len(r.points) < mostPoints {
+		done := len(r.points)
 		if err := r.add(ctx, density, places); err != nil {
 			return err
+		}
+		places = nil
+		for i, p := range r.points[done:] {
+			spread(p, cells[done+i])
 		}
 	}
 	return nil
