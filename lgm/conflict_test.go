@@ -1,8 +1,11 @@
 package lgm_test
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/latentgo/latent/gmrf"
@@ -45,4 +48,23 @@ func TestNoiseCanRelieveAStrainedIntercept(t *testing.T) {
 		mass += step * 1e-4 / variance * math.Exp(offset-deviance/2-5e-5/variance)
 	}
 	requireNear(t, "the evidence", post.LogEvidence(), math.Log(mass)-offset, 0.02)
+}
+
+// A short cycle is noise to a stiff trend, but far better fitted by a supple one.
+func TestAnIdleTermCanTakeOver(t *testing.T) {
+	const n = 144
+	scale := prior.OnPrecision(prior.Gamma(1, 5e-5))
+	times := generate(n, func(i int) float64 { return float64(i) })
+	y := generate(n, func(i int) float64 { return math.Round(math.Exp(5 + 0.01*times[i] + 0.2*math.Sin(times[i]/2))) })
+	post := orPanic(lgm.Fit(t.Context(), withIntercept(likelihood.Poisson{Y: y},
+		lgm.Term{Name: "noise", Field: gmrf.IID{Scale: scale}, Values: times},
+		lgm.Term{Name: "trend", Field: gmrf.RW2{Scale: scale}, Values: times}), lgm.Options{}))
+	requireNear(t, "P(trend.sd < 1)", orPanic(post.Marginal("trend.sd")).CDF(1), 0, 0.02)
+}
+
+func TestAPerfectFitIsBlamedOnItsScale(t *testing.T) {
+	_, err := lgm.Fit(t.Context(), withIntercept(likelihood.Gaussian{Y: slices.Repeat([]float64{1}, 24)}), lgm.Options{})
+	if !errors.Is(err, lgm.ErrConvergence) || !strings.Contains(err.Error(), "obs.sd") {
+		t.Errorf("the error is %v", err)
+	}
 }

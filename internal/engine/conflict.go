@@ -16,9 +16,7 @@ func (j *Job) conflictStarts(mode *ccd.Mode, ofPrior []float64) (starts []ccd.St
 	hypers, covariance := j.System.Hypers, mode.Covariance()
 	add := func(k int, free float64) {
 		if distance := math.Abs(free - mode.X[k]); distance > reach(covariance.At(k, k)) && distance < math.MaxFloat64 {
-			start := ccd.Start{X: slices.Clone(mode.X), Hold: make([]bool, len(mode.X))}
-			start.X[k], start.Hold[k] = free, true
-			starts = append(starts, start)
+			starts = append(starts, holding(mode, k, free))
 		}
 	}
 	for k, h := range hypers.Free {
@@ -29,6 +27,39 @@ func (j *Job) conflictStarts(mode *ccd.Mode, ofPrior []float64) (starts []ccd.St
 		}
 	}
 	return starts
+}
+
+// handoverStarts returns places where a scale that the data have pulled above its prior is held there, and one that they
+// have not is large enough to follow every row. That one has a mode at its prior, from which it would not rise by itself.
+func (j *Job) handoverStarts(mode *ccd.Mode, ofPrior []float64) (starts []ccd.Start) {
+	const pulled, large = 1.5, 20 // on the free scale, and in units of the predictor
+	hypers := j.System.Hypers
+	var busy, idle []int
+	for k, h := range hypers.Free {
+		switch {
+		case hypers.All[h].Hyper().Domain != prior.Scale:
+		case mode.X[k] > ofPrior[k]+pulled:
+			busy = append(busy, k)
+		default:
+			idle = append(idle, k)
+		}
+	}
+	for _, from := range busy {
+		for _, to := range idle {
+			start := holding(mode, from, ofPrior[from])
+			if start.X[to] = hypers.All[hypers.Free[to]].Free(large * j.System.Likelihood.Unit); math.Abs(start.X[to]) < math.MaxFloat64 {
+				starts = append(starts, start)
+			}
+		}
+	}
+	return starts
+}
+
+// holding returns a start at a mode, but with one coordinate held elsewhere.
+func holding(mode *ccd.Mode, k int, free float64) ccd.Start {
+	start := ccd.Start{X: slices.Clone(mode.X), Hold: make([]bool, len(mode.X))}
+	start.X[k], start.Hold[k] = free, true
+	return start
 }
 
 // level returns the root mean square of the predictor that the responses ask for, less the offset.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -68,6 +70,7 @@ func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
 				if j.failure != nil {
 					failure = fmt.Errorf("%w (%v)", j.failure, err)
 				}
+				failure = j.blameRunaway(failure, a.start)
 			}
 			continue
 		}
@@ -83,6 +86,26 @@ func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
 	}
 	best, err := j.mirror(ctx, density, best, precise)
 	return []*ccd.Mode{best}, err
+}
+
+// blameRunaway names the hyperparameter, if any, that a failed search has followed far from its start.
+func (j *Job) blameRunaway(failure error, start []float64) error {
+	if len(j.recent) == 0 || errors.Is(failure, fault.ErrInput) {
+		return failure
+	}
+	const far = 12 // on the free scale
+	last, furthest := j.recent[len(j.recent)-1].X, 0
+	for k := range last {
+		if math.Abs(last[k]-start[k]) > math.Abs(last[furthest]-start[furthest]) {
+			furthest = k
+		}
+	}
+	if math.Abs(last[furthest]-start[furthest]) < far {
+		return failure
+	}
+	t := j.System.Hypers.All[j.System.Hypers.Free[furthest]]
+	return fmt.Errorf("the posterior still rises where %s is %.2g, as when the model can fit the responses exactly: "+
+		"fix it, or give it a prior that keeps it from there: %w", t.Hyper().Name, t.Natural(last[furthest]), failure)
 }
 
 // mirror returns the best of a mode and those with the sign of a multiplier changed. A shared field fits its multiplied rows
@@ -134,6 +157,7 @@ func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance flo
 	if floats.Distance(ofPrior, ofData, math.Inf(1)) > 1.5 {
 		starts = append(starts, ccd.Start{X: ofData})
 	}
+	starts = append(starts, j.handoverStarts(first, ofPrior)...)
 	const typicalClimb = 4 // evaluations
 	limit := j.Work() + allowance - typicalClimb*perEvaluation
 	cut := false
