@@ -87,6 +87,10 @@ func (o *outline) measureShape(components []Component, variance, skewness float6
 		o.method = byMean
 		return
 	}
+	if !finite(third + fourth + second*second) { // components so far apart that they are as good as points
+		o.skewness, o.kurtosis, o.method = 0, 0, bySearch
+		return
+	}
 	inverse := o.normaliser / (second * second)
 	own := third * root * inverse
 	o.skewness = attainable(own)

@@ -92,3 +92,12 @@ func BenchmarkSummarizer(b *testing.B) {
 		})
 	}
 }
+
+func TestComponentsWhoseFourthPowersOverflow(t *testing.T) {
+	components := []Component{{Weight: 0.5, Mean: 0, StdDev: 1, Skewness: 0.1}, {Weight: 0.5, Mean: 1e120, StdDev: 1}}
+	quantiles := make([]float64, 2)
+	NewSummarizer([]float64{0.1, 0.9}).Mixture(components, quantiles)
+	if !(math.Abs(quantiles[0]) < 1e118 && math.Abs(quantiles[1]-1e120) < 1e118) {
+		t.Errorf("the quantiles are %v", quantiles)
+	}
+}
