@@ -78,7 +78,7 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 					return nil, err
 				}
 			}
-			return newIntegral(regions, kernel.Sum(errors)), nil
+			return newIntegral(ctx, regions, kernel.Sum(errors))
 		}
 		if err := r.round(ctx, density, count, options); err != nil {
 			return nil, err

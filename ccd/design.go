@@ -37,7 +37,7 @@ func Integrate(ctx context.Context, density Density, mode *Mode) (*Integral, err
 	if err != nil {
 		return nil, err
 	}
-	return newIntegral([]*region{r}, math.NaN()), nil
+	return newIntegral(ctx, []*region{r}, math.NaN())
 }
 
 func checkDim(d int) error {

@@ -207,8 +207,9 @@ func (in *Integral) addDesign(ctx context.Context, density Density, p *populatio
 		in.Sample.Weight[i] = math.Log(weight) + in.corrections[i]
 	}
 	in.LogMass += normalize(in.Sample.Weight)
-	in.Error += weighPoints(in.Points, places, (*Point).failed, white, 1)
-	return nil
+	unknown, err := weighPoints(ctx, in.Points, places, (*Point).failed, white, 1)
+	in.Error += unknown
+	return err
 }
 
 // without returns the sample less the points whose weight is under a floor.

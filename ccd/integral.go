@@ -1,6 +1,7 @@
 package ccd
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -31,12 +32,16 @@ type part struct {
 	share  float64
 }
 
-func newIntegral(regions []*region, err float64) *Integral {
+func newIntegral(ctx context.Context, regions []*region, estimate float64) (*Integral, error) {
 	const sampleError = 0.003 // of the quasi-random sample and its smoothing
-	in := &Integral{Error: math.Hypot(err, sampleError), Sample: Sample{Dim: regions[0].sample.Dim}, regions: regions}
+	in := &Integral{Error: math.Hypot(estimate, sampleError), Sample: Sample{Dim: regions[0].sample.Dim}, regions: regions}
 	shares := masses(regions)
 	for k, r := range regions {
-		in.Error += shares[k] * weighPoints(r.points, r.places, (*Point).failed, r.inChart(), shares[k])
+		unknown, err := weighPoints(ctx, r.points, r.places, (*Point).failed, r.inChart(), shares[k])
+		if err != nil {
+			return nil, err
+		}
+		in.Error += shares[k] * unknown
 		in.Points = append(in.Points, r.points...)
 		in.parts, in.corrections = append(in.parts, part{&r.sample, shares[k]}), append(in.corrections, r.corrections...)
 		in.Sample.X = append(in.Sample.X, r.sample.X...)
@@ -46,7 +51,7 @@ func newIntegral(regions []*region, err float64) *Integral {
 	}
 	largest := floats.MaxIdx(shares)
 	in.LogMass = regions[largest].logMass - math.Log(shares[largest])
-	return in
+	return in, nil
 }
 
 // CorrectionEffect returns by how much the points' corrections changed the probability of any event, and LogMass.

@@ -1,6 +1,7 @@
 package ccd
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -27,12 +28,15 @@ func features(out, z []float64) []float64 {
 //
 // Each point starts with the part of the sample that is nearest to it. The weights are then tilted exponentially,
 // which changes them least and keeps them positive, until they reproduce the sample's moments.
-func weighPoints(points []*Point, places [][]float64, skip func(*Point) bool, sample Sample, mass float64) (unknown float64) {
+func weighPoints(ctx context.Context, points []*Point, places [][]float64, skip func(*Point) bool, sample Sample, mass float64) (unknown float64, _ error) {
 	cells := make([]float64, len(points))
 	row := features(nil, sample.At(0))
 	count := len(row)
 	target := make([]float64, count)
 	for i, weight := range sample.Weight {
+		if i%256 == 0 && ctx.Err() != nil {
+			return 0, ctx.Err()
+		}
 		z, nearest, least := sample.At(i), 0, math.Inf(1)
 		for k, place := range places {
 			if distance := squaredDistance(z, place); distance < least {
@@ -54,22 +58,22 @@ func weighPoints(points []*Point, places [][]float64, skip func(*Point) bool, sa
 		good, logs, gaps = append(good, p), append(logs, math.Log(cells[k]+1e-9)), features(gaps, places[k])
 		floats.Sub(gaps[len(gaps)-count:], target)
 	}
-	for k, weight := range tilt(logs, mat.NewDense(len(good), count, gaps)) {
+	for k, weight := range tilt(ctx, logs, mat.NewDense(len(good), count, gaps)) {
 		good[k].Weight = mass * weight
 	}
-	return unknown
+	return unknown, ctx.Err()
 }
 
 // Represent returns at most count of the points of a sample, such as a chain's draws, weighted so as to stand for all of it.
 // They are not evaluated.
-func (s *Sample) Represent(count int) []*Point {
+func (s *Sample) Represent(ctx context.Context, count int) (_ []*Point, err error) {
 	const mostDim = 12 // past which so few points cannot match all second moments
 	points := s.pick(count, rand.New(rand.NewPCG(9, 10)))
 	if s.Dim <= mostDim && len(points) < len(s.Weight) {
 		white, places := s.whiten(points)
-		weighPoints(points, places, func(*Point) bool { return false }, white, 1)
+		_, err = weighPoints(ctx, points, places, func(*Point) bool { return false }, white, 1)
 	}
-	return points
+	return points, err
 }
 
 // pick returns at most count distinct points of the sample as a design, drawn by their weights.
@@ -108,7 +112,8 @@ func (s *Sample) whiten(points []*Point) (white Sample, places [][]float64) {
 
 // tilt returns weights proportional to exp(logs + gaps·λ) under which the columns of gaps have means near zero.
 // It minimises the logarithm of their sum, plus a ridge on λ in case no weights can, by Newton's method.
-func tilt(logs []float64, gaps *mat.Dense) []float64 {
+// It stops short when ctx is done.
+func tilt(ctx context.Context, logs []float64, gaps *mat.Dense) []float64 {
 	const ridge = 1e-3
 	points, count := gaps.Dims()
 	weights, lambda, trial, step := make([]float64, points), make([]float64, count), make([]float64, count), make([]float64, count)
@@ -119,7 +124,7 @@ func tilt(logs []float64, gaps *mat.Dense) []float64 {
 		return normalize(weights) + ridge*squaredNorm(lambda)/2
 	}
 	value := objective(lambda)
-	for range 30 {
+	for round := 0; round < 30 && ctx.Err() == nil; round++ {
 		mean, hessian := (&Sample{Dim: count, X: gaps.RawMatrix().Data, Weight: weights}).Moments()
 		floats.AddScaled(mean, ridge, lambda)
 		for k := range count {

@@ -112,7 +112,10 @@ func (j *Job) represent(ctx context.Context, r *Result, mode *ccd.Mode) error {
 		}
 	}
 	count := min(max(bytes/j.ComponentBytes(), 20), 200, j.Room()/j.ComponentBytes())
-	points := all.Represent(max(int(count), 1))
+	points, err := all.Represent(ctx, max(int(count), 1))
+	if err != nil {
+		return err
+	}
 	for _, p := range points {
 		p.From = mode.Point
 	}

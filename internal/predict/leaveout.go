@@ -33,7 +33,11 @@ func (f Fit) LeaveOut(ctx context.Context, groups [][]int, withCDF bool) (*LeftO
 	if few {
 		count /= 3
 	}
-	points, sums := f.points(few, count), newReweighting(f.System.Rows(), withCDF)
+	points, err := f.points(ctx, few, count)
+	if err != nil {
+		return nil, err
+	}
+	sums := newReweighting(f.System.Rows(), withCDF)
 	err = f.revisit(ctx, points, func(k int, a laplace.Approximation) (func(), error) {
 		c, err := f.newCavities(ctx, a)
 		if err != nil {

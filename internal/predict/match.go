@@ -15,7 +15,11 @@ import (
 // posterior, moved to the right means, often has the right deviations and skewnesses too. It is then far cheaper than draws.
 func (f Fit) mixGroups(ctx context.Context) (*Field, error) {
 	const tolerance = 0.01 // of a probability, and less than the noise of draws
-	s, kept := f.System, f.thin(f.points(false, 60))
+	points, err := f.points(ctx, false, 60)
+	if err != nil {
+		return nil, err
+	}
+	s, kept := f.System, f.thin(points)
 	marginals := make([]laplace.Moments, len(kept))
 	field, err := f.mix(ctx, kept, marginals)
 	if err != nil {

@@ -49,20 +49,21 @@ func (f Fit) revisit(ctx context.Context, components []engine.Component, visit f
 
 // points returns points of the hyperparameters at which to revisit: the result's components, or a few that stand for them,
 // or else about count from its sample.
-func (f Fit) points(few bool, count int) (points []engine.Component) {
+func (f Fit) points(ctx context.Context, few bool, count int) (points []engine.Component, _ error) {
 	switch {
 	case f.gaussian() && few:
-		return f.thin(f.Result.Components)
+		return f.thin(f.Result.Components), nil
 	case f.gaussian():
-		return f.Result.Components
+		return f.Result.Components, nil
 	case f.System.Hypers.Dim() == 0:
-		return []engine.Component{{Weight: 1}}
+		return []engine.Component{{Weight: 1}}, nil
 	}
 	sample := f.sampleHypers(2000)
-	for _, p := range sample.Represent(count) {
+	chosen, err := sample.Represent(ctx, count)
+	for _, p := range chosen {
 		points = append(points, engine.Component{Free: p.X, Weight: p.Weight})
 	}
-	return points
+	return points, err
 }
 
 // sampleHypers returns that many equally weighted points of the free hyperparameters.
