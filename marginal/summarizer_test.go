@@ -70,6 +70,17 @@ func TestSummarizerPassesNaN(t *testing.T) {
 	}
 }
 
+func TestSummarizerOfFarComponents(t *testing.T) {
+	s, quantiles := NewSummarizer([]float64{0.1, 0.9}), make([]float64, 2)
+	for _, gap := range []float64{1e80, 1e110, 1e150} {
+		mean, sd := s.Mixture([]Component{{3, 0, 1, 0}, {1, gap, 1, 0}}, quantiles)
+		near(t, "the mean", mean/gap, 0.25, 1e-12)
+		near(t, "the deviation", sd/gap, math.Sqrt(3)/4, 1e-12)
+		near(t, "the lower quantile", quantiles[0]/gap, 0, 1e-3)
+		near(t, "the upper quantile", quantiles[1]/gap, 1, 1e-3)
+	}
+}
+
 func BenchmarkSummarizer(b *testing.B) {
 	for _, c := range []struct {
 		n      int
