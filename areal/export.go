@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/mesh"
 )
 
@@ -86,7 +86,7 @@ func writeFeatures(w io.Writer, features []feature, crs json.RawMessage, columns
 		}
 		for _, column := range columns {
 			f.Properties[column.Name] = nil
-			if v := column.Values[i]; math.Abs(v) <= math.MaxFloat64 {
+			if v := column.Values[i]; special.Finite(v) {
 				f.Properties[column.Name], _ = json.Marshal(v)
 			}
 		}

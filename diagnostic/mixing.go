@@ -1,6 +1,10 @@
 package diagnostic
 
-import "math"
+import (
+	"math"
+
+	"github.com/latentgo/latent/internal/special"
+)
 
 // Mixing is how well the chains of one quantity have explored its distribution.
 type Mixing struct {
@@ -86,7 +90,7 @@ func (s *splitDraws) load(chains [][]float64) bool {
 	}
 	varies := false
 	for _, v := range s.values {
-		if !(math.Abs(v) <= math.MaxFloat64) {
+		if !special.Finite(v) {
 			return false
 		}
 		varies = varies || v != s.values[0]

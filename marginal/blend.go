@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
-
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Blend is a weighted average of any distributions, such as one for each mode of a density.
@@ -20,7 +20,7 @@ type Blend struct {
 
 // NewBlend takes a positive weight for each of one or more parts. The weights need not sum to one.
 func NewBlend(parts []Marginal, weights []float64) (*Blend, error) {
-	if len(parts) == 0 || len(parts) != len(weights) || !(floats.Min(weights) > 0) || !finite(kernel.Sum(weights)) {
+	if len(parts) == 0 || len(parts) != len(weights) || !(floats.Min(weights) > 0) || !special.Finite(kernel.Sum(weights)) {
 		return nil, fault.Input("marginal: a blend of %d parts has the weights %v, and needs a positive one for each", len(parts), weights)
 	}
 	return &Blend{slices.Clone(parts), floats.ScaleTo(make([]float64, len(weights)), 1/kernel.Sum(weights), weights)}, nil
@@ -44,7 +44,7 @@ func (b *Blend) CDF(x float64) float64 { return min(b.average(Marginal.CDF, x), 
 
 // Quantile is the inverse of CDF.
 func (b *Blend) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	lo, hi := math.Inf(1), math.Inf(-1)

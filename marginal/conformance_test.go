@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 )
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
@@ -147,7 +148,7 @@ func TestSelfConsistency(t *testing.T) {
 func TestSkewnessIsMatched(t *testing.T) {
 	m := must(NewMixture([]Component{{1, 0, 1, -0.7}}))
 	near(t, "the third moment", quad.Fixed(func(x float64) float64 { return x * x * x * m.Prob(x) }, -14, 6, 200, nil, 0), -0.7, 1e-9)
-	if far := m.LogProb(60); !finite(far) || far > -1e3 {
+	if far := m.LogProb(60); !special.Finite(far) || far > -1e3 {
 		t.Errorf("the log density at 60 deviations is %g", far)
 	}
 }

@@ -8,9 +8,8 @@ import (
 	"sync"
 
 	"github.com/latentgo/latent/internal/fault"
-	"github.com/latentgo/latent/internal/special"
-
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Empirical is the distribution of a sample. Its quantiles interpolate between the draws, as R's default ones do,
@@ -26,7 +25,7 @@ func NewEmpirical(draws []float64) (*Empirical, error) {
 	if len(draws) == 0 {
 		return nil, fault.Input("marginal: there are no draws")
 	}
-	if i := slices.IndexFunc(draws, func(x float64) bool { return !finite(x) }); i >= 0 {
+	if i := slices.IndexFunc(draws, func(x float64) bool { return !special.Finite(x) }); i >= 0 {
 		return nil, fault.Input("marginal: draw %d is %g, but must be finite", i+1, draws[i])
 	}
 	e := &Empirical{sorted: slices.Clone(draws), mean: draws[0]}
@@ -89,7 +88,7 @@ func (e *Empirical) CDF(x float64) float64 {
 
 // Quantile returns the sample quantile.
 func (e *Empirical) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	rank, share := math.Modf(p * float64(len(e.sorted)-1))

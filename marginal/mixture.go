@@ -31,7 +31,7 @@ type Mixture struct {
 func NewMixture(components []Component) (*Mixture, error) {
 	total := 0.0
 	for i, c := range components {
-		if c.Weight != 0 && !(c.Weight > 0 && c.StdDev >= 0 && finite(c.Weight+c.Mean+c.StdDev+c.Skewness)) {
+		if c.Weight != 0 && !(c.Weight > 0 && c.StdDev >= 0 && special.Finite(c.Weight+c.Mean+c.StdDev+c.Skewness)) {
 			return nil, fault.Input("marginal: component %d is %+v: all must be finite, and the weight and deviation not negative", i+1, c)
 		}
 		total += c.Weight
@@ -89,7 +89,7 @@ func (m *Mixture) CDF(x float64) float64 {
 // exactly for a single normal and in the outer 0.0005 of each tail.
 func (m *Mixture) Quantile(p float64) float64 {
 	switch {
-	case !isProbability(p):
+	case !special.IsProbability(p):
 		return math.NaN()
 	case p < farTail && m.outline.method > byNormal:
 		return min(m.exactQuantile(p), m.Quantile(farTail))
@@ -102,7 +102,7 @@ func (m *Mixture) Quantile(p float64) float64 {
 
 func (m *Mixture) exactQuantile(p float64) float64 {
 	z := special.NormalQuantile(p)
-	if !finite(z) {
+	if !special.Finite(z) {
 		return z
 	}
 	lo, hi := math.Inf(1), math.Inf(-1)

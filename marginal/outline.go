@@ -80,7 +80,7 @@ func (o *outline) measureShape(components []Component, variance, skewness float6
 	}
 	second *= o.normaliser
 	root := math.Sqrt(second)
-	if o.sd = unit * root; !finite(o.sd + skewness) {
+	if o.sd = unit * root; !special.Finite(o.sd + skewness) {
 		o.sd = math.NaN()
 	}
 	if !(o.sd > 0) {
@@ -95,7 +95,7 @@ func (o *outline) measureShape(components []Component, variance, skewness float6
 	own := third * root * inverse
 	o.skewness = attainable(own)
 	o.kurtosis = fourth*inverse - 3 - t.kurtosisAt(o.skewness)
-	if !finite(own + o.kurtosis) { // the components are so far apart that the powers overflow
+	if !special.Finite(own + o.kurtosis) { // the components are so far apart that the powers overflow
 		o.skewness, o.kurtosis, o.method = 0, 0, bySearch
 		return
 	}

@@ -3,6 +3,8 @@ package marginal
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // PointMass is the distribution of a quantity that is known, such as a fixed hyperparameter.
@@ -32,7 +34,7 @@ func (m PointMass) CDF(x float64) float64 {
 
 // Quantile returns the value, or NaN unless p is between 0 and 1.
 func (m PointMass) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	return float64(m)

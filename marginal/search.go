@@ -10,9 +10,6 @@ import (
 	"github.com/latentgo/latent/internal/special"
 )
 
-func finite(x float64) bool        { return math.Abs(x) <= math.MaxFloat64 }
-func isProbability(p float64) bool { return p >= 0 && p <= 1 }
-
 // invert returns the x between lo and hi at which an increasing function reaches the target, by Newton's
 // method from a start, with bisection where that leaves the bracket or is slow.
 func invert(f func(x float64) (value, slope float64), target, start, lo, hi float64) float64 {
@@ -76,7 +73,7 @@ func bulk(m Marginal) (quantiles []float64) {
 // it until the density is the same at both ends.
 func shortest(m Marginal, mass float64) (lo, hi float64) {
 	switch {
-	case !isProbability(mass):
+	case !special.IsProbability(mass):
 		return math.NaN(), math.NaN()
 	case mass == 0:
 		mode := m.Mode()

@@ -39,14 +39,14 @@ func (d skewNormal) logProb(x float64) float64 {
 	}
 	z := (x - d.location) / d.scale
 	logProb := -z*z/2 - special.LogSqrt2Pi - math.Log(d.scale)
-	if d.shape == 0 || !finite(logProb) {
+	if d.shape == 0 || !special.Finite(logProb) {
 		return logProb
 	}
 	return logProb + math.Ln2 + special.LogNormalCDF(d.shape*z).Value
 }
 
 func (d skewNormal) prob(x float64) float64 {
-	if d.scale == 0 || !finite(x) {
+	if d.scale == 0 || !special.Finite(x) {
 		return math.Exp(d.logProb(x))
 	}
 	z := (x - d.location) / d.scale

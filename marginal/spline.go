@@ -10,6 +10,7 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Spline is a distribution whose log density is a cubic spline.
@@ -36,10 +37,10 @@ func NewSpline(x, logDensity []float64) (*Spline, error) {
 	}
 	first, last := len(x), -1
 	for i, y := range logDensity {
-		if !finite(x[i]) || i > 0 && x[i] <= x[i-1] || !(y < math.Inf(1)) {
+		if !special.Finite(x[i]) || i > 0 && x[i] <= x[i-1] || !(y < math.Inf(1)) {
 			return nil, fault.Input("marginal: point %d is %g with the log density %g: points must be finite and increase, and densities finite", i+1, x[i], y)
 		}
-		if finite(y) {
+		if special.Finite(y) {
 			first, last = min(first, i), i
 		}
 	}
@@ -56,7 +57,7 @@ func NewSpline(x, logDensity []float64) (*Spline, error) {
 	}
 	y := slices.Clone(logDensity[first : last+1])
 	for i := range y {
-		if y[i] -= peak; !finite(y[i]) {
+		if y[i] -= peak; !special.Finite(y[i]) {
 			y[i] = -2 * negligible
 		}
 	}
@@ -73,7 +74,7 @@ func NewSpline(x, logDensity []float64) (*Spline, error) {
 	}
 	overshoots := slices.ContainsFunc(s.cells, func(c cubic) bool { return c.at(c.width/2) >= negligible })
 	s.normalise()
-	if s.mean, s.sd = moments(s); overshoots || !finite(s.mean) || !finite(s.sd) {
+	if s.mean, s.sd = moments(s); overshoots || !special.Finite(s.mean) || !special.Finite(s.sd) {
 		return nil, fault.Input("marginal: the log density changes too much between its points to be interpolated")
 	}
 	return s, nil
@@ -94,7 +95,7 @@ func (s *Spline) addTail(end cubic, direction, span float64) {
 // add halves a piece until the log density changes little over each part that matters.
 func (s *Spline) add(c cubic) {
 	swing := c.width * (math.Abs(c.slope(c.width/2)) + c.width*max(math.Abs(c.curvature(0)), math.Abs(c.curvature(c.width))))
-	if half := c.width / 2; swing > 3 && c.at(half)+swing/2 > -negligible && c.lo+half > c.lo && c.at(half) < negligible && finite(swing) {
+	if half := c.width / 2; swing > 3 && c.at(half)+swing/2 > -negligible && c.lo+half > c.lo && c.at(half) < negligible && special.Finite(swing) {
 		s.add(c.part(0, half))
 		s.add(c.part(half, half))
 		return
@@ -180,7 +181,7 @@ func (s *Spline) CDF(x float64) float64 {
 // Quantile is the inverse of CDF.
 func (s *Spline) Quantile(p float64) float64 {
 	switch lo, hi := s.support(); {
-	case !isProbability(p):
+	case !special.IsProbability(p):
 		return math.NaN()
 	case p == 0:
 		return lo

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // randomMixture scatters n components by the given amounts, partly along one direction as a hyperparameter would.
@@ -63,7 +65,7 @@ func TestSummarizerPassesNaN(t *testing.T) {
 	s, quantiles, nan := NewSummarizer([]float64{1e-9, 0.5}), make([]float64, 2), math.NaN()
 	for _, c := range []Component{{nan, 0, 1, 0}, {1, nan, 1, 0}, {1, 0, math.Inf(1), 0}, {1, 0, 1, nan}} {
 		for _, components := range [][]Component{nil, {c}, {c, {1, 0, 1, 0}}} {
-			if s.Mixture(components, quantiles); finite(quantiles[0]) || finite(quantiles[1]) {
+			if s.Mixture(components, quantiles); special.Finite(quantiles[0]) || special.Finite(quantiles[1]) {
 				t.Errorf("%v has the quantiles %v", components, quantiles)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"sync"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Map is a function that increases or decreases strictly over a distribution's support.
@@ -42,10 +44,10 @@ func Transform(m Marginal, f Map) Marginal {
 }
 
 func (f Map) withhold(mean, sd float64) (float64, float64) {
-	if f.NoMean || !finite(mean) {
+	if f.NoMean || !special.Finite(mean) {
 		return math.NaN(), math.NaN()
 	}
-	if f.NoStdDev || !finite(sd) {
+	if f.NoStdDev || !special.Finite(sd) {
 		return mean, math.NaN()
 	}
 	return mean, sd
@@ -81,7 +83,7 @@ func (t *transformed) Prob(y float64) float64 { return math.Exp(t.LogProb(y)) }
 func (t *transformed) LogProb(y float64) float64 {
 	x := t.preimage(y)
 	logProb := t.base.LogProb(x)
-	if !finite(logProb) {
+	if !special.Finite(logProb) {
 		return logProb
 	}
 	if t.f.Slope != nil {
@@ -103,7 +105,7 @@ func (t *transformed) orient(p float64) float64 {
 func (t *transformed) CDF(y float64) float64 { return t.orient(t.base.CDF(t.preimage(y))) }
 
 func (t *transformed) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	return t.f.Forward(t.base.Quantile(t.orient(p)))

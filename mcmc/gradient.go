@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // CheckGradient compares the target's gradient at x with finite differences of its log density, and
@@ -19,7 +20,7 @@ func CheckGradient(target Target, x []float64) (err error) {
 	probe := NewPoint(p.X)
 	for i, claimed := range p.Grad {
 		estimate, uncertainty := differentiate(target, probe, i)
-		if !finite(uncertainty) {
+		if !special.Finite(uncertainty) {
 			return fault.Input("mcmc: the log density is not finite on both sides of coordinate %d: check the gradient elsewhere", i)
 		}
 		if math.Abs(claimed-estimate) > 1e-6*math.Abs(estimate)+10*uncertainty {
@@ -49,7 +50,7 @@ func differentiate(target Target, p *Point, i int) (estimate, uncertainty float6
 		if bound := math.Abs(difference-previous) + rounding; bound < uncertainty {
 			estimate, uncertainty = difference, bound
 		}
-		if finite(rounding) && rounding > uncertainty || uncertainty < 1e-7*math.Abs(estimate) {
+		if special.Finite(rounding) && rounding > uncertainty || uncertainty < 1e-7*math.Abs(estimate) {
 			break
 		}
 		previous = difference

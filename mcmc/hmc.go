@@ -9,6 +9,7 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/hamiltonian"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // HMC is Hamiltonian Monte Carlo with trajectories of a fixed length. Each step size is varied at
@@ -25,7 +26,7 @@ type HMC struct {
 
 // NewKernel implements [Method].
 func (m HMC) NewKernel(target Target, warmup int, rng *rand.Rand) (Kernel, error) {
-	if m.Length < 0 || !finite(m.Length) || m.MaxSteps < 0 {
+	if m.Length < 0 || !special.Finite(m.Length) || m.MaxSteps < 0 {
 		return nil, fault.Input("HMC has Length %g and MaxSteps %d: give positive numbers, or zero for the default", m.Length, m.MaxSteps)
 	}
 	tuner, err := hamiltonian.NewTuner(target, hamiltonian.Tuning(m.Tuning), 0.65, warmup, rng)
@@ -72,6 +73,6 @@ func (k *hmcKernel) Step(ctx context.Context, p *Point) (Transition, error) {
 		t.Energy = state.Energy
 	}
 	t.LogProb, t.StepSize = p.LogProb, min(t.StepSize, k.length)
-	k.tuner.Learn(point, t.Accept, state.EnergyError())
+	k.tuner.Learn(ctx, point, t.Accept, state.EnergyError())
 	return t, nil
 }

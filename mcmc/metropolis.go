@@ -62,7 +62,7 @@ type walk struct {
 // gaussianScale is the best scale for a Gaussian target of known covariance.
 func (k *walk) gaussianScale() float64 { return 2.38 / math.Sqrt(float64(len(k.noise))) }
 
-func (k *walk) Step(_ context.Context, p *Point) (Transition, error) {
+func (k *walk) Step(ctx context.Context, p *Point) (Transition, error) {
 	t := Transition{StepSize: k.scale.Step(), Evaluations: 1}
 	for i := range k.noise {
 		k.noise[i] = k.rng.NormFloat64()
@@ -79,7 +79,7 @@ func (k *walk) Step(_ context.Context, p *Point) (Transition, error) {
 	if k.warmup > 0 {
 		k.warmup--
 		k.scale.Update(t.Accept)
-		if k.learner.Add(point) {
+		if k.learner.Add(ctx, point) {
 			k.scale = hamiltonian.NewRobbinsMonro(k.gaussianScale(), k.targetAccept, 0)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // runner is what the chains of one run share.
@@ -34,7 +35,7 @@ func (r *runner) runChain(ctx context.Context, setup Setup, chain *Chain) (err e
 				if err != nil {
 					return err
 				}
-				if !allFinite(point.X) {
+				if !special.AllFinite(point.X) {
 					return fault.Input("the position has run off to infinity: the density probably has no finite integral, so give every parameter a proper prior")
 				}
 				chain.Evaluations += next.Evaluations

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Setup is what one chain is built from.
@@ -57,7 +58,7 @@ func (p *Point) place(target Target, x []float64) error {
 			return err
 		}
 	}
-	if !allFinite(p.X) || !p.Evaluate(target) {
+	if !special.AllFinite(p.X) || !p.Evaluate(target) {
 		return fault.Input("the position, or the log density or its gradient there, is not finite")
 	}
 	return nil

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/latentgo/latent/diagnostic"
-
 	"github.com/latentgo/latent/internal/kernel"
 )
 

@@ -1,8 +1,9 @@
 package mcmc
 
 import (
-	"math"
 	"slices"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Target is the density to be sampled, known up to a constant, on all of ℝᵈ.
@@ -72,11 +73,5 @@ func NewPoint(x []float64) *Point {
 func (p *Point) Evaluate(target Target) bool {
 	clear(p.Grad)
 	p.LogProb = target.LogProbGrad(p.X, p.Grad)
-	return finite(p.LogProb) && allFinite(p.Grad)
-}
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
-
-func allFinite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return !finite(v) })
+	return special.Finite(p.LogProb) && special.AllFinite(p.Grad)
 }

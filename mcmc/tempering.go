@@ -11,6 +11,7 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/hamiltonian"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Tempering is parallel tempering, for targets with separated modes. Beside the chain run replicas on
@@ -37,7 +38,7 @@ const maxLevels = 10000
 // figures are the coldest one's.
 func (m Tempering) NewKernel(target Target, warmup int, rng *rand.Rand) (Kernel, error) {
 	hottest := cmp.Or(m.Hottest, 100)
-	if !(hottest > 1 && finite(hottest)) {
+	if !(hottest > 1 && special.Finite(hottest)) {
 		return nil, fault.Input("Tempering has Hottest %g, which must be above 1", hottest)
 	}
 	logRatio := min(1, 1.4/math.Sqrt(float64(max(target.Dim(), 1))))

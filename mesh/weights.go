@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/fault"
-
 	"github.com/latentgo/latent/internal/kernel"
 )
 

@@ -97,7 +97,7 @@ func (k *kernel) Step(ctx context.Context, p *mcmc.Point) (mcmc.Transition, erro
 		t.Saturated = true
 	}
 	t.LogProb, t.Accept, t.Evaluations = p.LogProb, k.accepted/float64(k.steps), searched+k.steps
-	k.tuner.Learn(point, t.Accept, k.worstError)
+	k.tuner.Learn(ctx, point, t.Accept, k.worstError)
 	return t, nil
 }
 

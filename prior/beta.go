@@ -47,7 +47,7 @@ func (d beta) LogitLogProb(z float64) (logProb, score float64) {
 }
 
 func (d beta) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	return d.lo + (1-d.lo)*mathext.InvRegIncBeta(d.a, d.b, p)

@@ -47,7 +47,7 @@ type place struct {
 
 func (c *intervalChart) place(free float64) place {
 	switch {
-	case finite(c.lo) && finite(c.hi):
+	case special.Finite(c.lo) && special.Finite(c.hi):
 		z, width := c.pace*free, c.hi-c.lo
 		logWidth, share := math.Log(width), special.Logistic(z)
 		p := place{logBelow: logWidth - special.Softplus(-z), logAbove: logWidth - special.Softplus(z)}
@@ -55,10 +55,10 @@ func (c *intervalChart) place(free float64) place {
 		p.logSlope = p.logBelow + p.logAbove - logWidth + math.Log(c.pace)
 		p.slope, p.bend = math.Exp(p.logSlope), c.pace*(1-2*share)
 		return p
-	case finite(c.lo):
+	case special.Finite(c.lo):
 		e := math.Exp(free)
 		return place{x: c.lo + e, logBelow: free, slope: e, logSlope: free, bend: 1}
-	case finite(c.hi):
+	case special.Finite(c.hi):
 		e := math.Exp(-free)
 		return place{x: c.hi - e, logAbove: -free, slope: e, logSlope: -free, bend: -1}
 	}
@@ -81,7 +81,7 @@ func (c *intervalChart) at(free float64) Point {
 		point.LogProb = c.prior.LogProb(p.x) + p.logSlope - c.logMass
 		point.Score = c.prior.Score(p.x)*p.slope + p.bend
 	}
-	if !finite(point.LogProb) || !finite(point.Score) { // x has overflowed, or rounded to an end
+	if !special.Finite(point.LogProb) || !special.Finite(point.Score) { // x has overflowed, or rounded to an end
 		point.LogProb, point.Score = math.Inf(-1), 0
 	}
 	return point
@@ -108,11 +108,11 @@ func (c *intervalChart) working(p place) (working, slope float64) {
 func (c *intervalChart) free(natural float64) float64 {
 	x := min(max(natural, c.lo), c.hi)
 	switch {
-	case finite(c.lo) && finite(c.hi):
+	case special.Finite(c.lo) && special.Finite(c.hi):
 		return math.Log((x-c.lo)/(c.hi-x)) / c.pace
-	case finite(c.lo):
+	case special.Finite(c.lo):
 		return math.Log(x - c.lo)
-	case finite(c.hi):
+	case special.Finite(c.hi):
 		return -math.Log(c.hi - x)
 	}
 	return (x - c.center) / c.spread

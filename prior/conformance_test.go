@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // laplaceLaw is a user's own prior.
@@ -103,7 +104,7 @@ func TestTransforms(t *testing.T) {
 					t.Errorf("at %g: %+v", free, p)
 				}
 			}
-			if !finite(tr.Quantile(0)) || !finite(tr.Quantile(1)) {
+			if !special.Finite(tr.Quantile(0)) || !special.Finite(tr.Quantile(1)) {
 				t.Errorf("extreme quantiles are %g and %g", tr.Quantile(0), tr.Quantile(1))
 			}
 			if n := testing.AllocsPerRun(3, func() { tr.At(0.3) }); n > 0 {

@@ -1,11 +1,15 @@
 package prior
 
-import "math"
+import (
+	"math"
+
+	"github.com/latentgo/latent/internal/special"
+)
 
 // Fixed holds a hyperparameter at a value on its natural scale, so that it is not estimated.
 func Fixed(value float64) Prior {
 	name := spell("fixed", value)
-	if !finite(value) {
+	if !special.Finite(value) {
 		return invalid{name, "the value must be finite"}
 	}
 	return fixed{name, value}

@@ -31,7 +31,7 @@ func (d gamma) LogProb(x float64) float64 {
 }
 
 func (d gamma) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	// Near zero P(x) = xˢ/Γ(s+1), where vague priors have most of their mass and the general inverse fails.

@@ -39,7 +39,7 @@ func (d halfT) Score(x float64) float64 {
 
 // Quantile uses that t²/(df+t²) is Beta(½, df/2), from whichever end is nearer.
 func (d halfT) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	if p < 0.5 {

@@ -9,7 +9,7 @@ import (
 // Normal is the normal distribution with mean m and standard deviation s.
 func Normal(m, s float64) Prior {
 	name := spell("normal", m, s)
-	if !finite(m) || !positive(s) {
+	if !special.Finite(m) || !positive(s) {
 		return invalid{name, "the mean must be finite and the standard deviation positive"}
 	}
 	return normal{name, m, s, math.Log(s) + special.LogSqrt2Pi}

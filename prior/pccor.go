@@ -53,7 +53,7 @@ func (d pcCor) LogitLogProb(z float64) (logProb, score float64) {
 }
 
 func (d pcCor) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	signed := d.lo + (1-d.lo)*p

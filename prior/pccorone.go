@@ -34,7 +34,7 @@ func (d pcCorNearOne) LogitLogProb(z float64) (logProb, score float64) {
 }
 
 func (d pcCorNearOne) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	distance := min(1, -math.Log1p(-(1-p)*d.mass)/d.rate)

@@ -1,6 +1,10 @@
 package prior
 
-import "math"
+import (
+	"math"
+
+	"github.com/latentgo/latent/internal/special"
+)
 
 // PCPrecision is the penalised-complexity prior of a precision (Simpson and others, 2017): the standard
 // deviation is exponential, with P(sd > u) = a. Its methods take the precision 1/sd².
@@ -54,7 +58,7 @@ func (d frechet) Score(x float64) float64 {
 }
 
 func (d frechet) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	return math.Pow(d.rate/math.Abs(math.Log(p)), 1/d.power)

@@ -1,11 +1,13 @@
 package prior
 
-import "math"
+import (
+	"math"
 
-func finite(x float64) bool        { return math.Abs(x) <= math.MaxFloat64 }
-func positive(x float64) bool      { return x > 0 && finite(x) }
-func fraction(x float64) bool      { return x > 0 && x < 1 }
-func isProbability(p float64) bool { return p >= 0 && p <= 1 }
+	"github.com/latentgo/latent/internal/special"
+)
+
+func positive(x float64) bool { return x > 0 && special.Finite(x) }
+func fraction(x float64) bool { return x > 0 && x < 1 }
 
 // halfLine is embedded by the priors on positive numbers.
 type halfLine struct{}

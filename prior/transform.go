@@ -76,10 +76,10 @@ func Bind(h Hyper) (*Transform, error) {
 	if c.whole = t.lo == least && t.hi == most; c.whole && h.Domain == Correlation {
 		c.pace = 2
 	}
-	if !finite(t.lo) && !finite(t.hi) {
+	if !special.Finite(t.lo) && !special.Finite(t.hi) {
 		c.whole, c.center, c.spread = false, t.prior.Quantile(0.5), (t.prior.Quantile(0.75)-t.prior.Quantile(0.25))/4
 	}
-	if lo == t.lo && hi == t.hi && finite(hi-lo) {
+	if lo == t.lo && hi == t.hi && special.Finite(hi-lo) {
 		c.bounded, _ = t.prior.(Bounded)
 	}
 	t.chart = c
@@ -123,7 +123,7 @@ func (t *Transform) Free(natural float64) float64 { return t.chart.free(min(max(
 // Quantile returns the prior's quantile of the free number. Under a flat prior it is the standard normal's.
 // It is finite even where the natural value rounds to an end of its range.
 func (t *Transform) Quantile(p float64) float64 {
-	if t.IsFlat() || !isProbability(p) {
+	if t.IsFlat() || !special.IsProbability(p) {
 		return special.NormalQuantile(p)
 	}
 	if c, ok := t.chart.(pcCorChart); ok {
@@ -131,10 +131,10 @@ func (t *Transform) Quantile(p float64) float64 {
 	}
 	natural := t.prior.Quantile(t.start + p*(t.end-t.start))
 	const tiny, huge = 1e-100, 1e100
-	if finite(t.lo) {
+	if special.Finite(t.lo) {
 		natural = max(natural, t.lo+max(tiny, math.Abs(t.lo)*1e-15))
 	}
-	if finite(t.hi) {
+	if special.Finite(t.hi) {
 		natural = min(natural, t.hi-max(tiny, math.Abs(t.hi)*1e-15))
 	}
 	return t.Free(min(max(natural, -huge), huge))
@@ -159,7 +159,7 @@ func (t *Transform) HasMoment(power float64) bool {
 	if power < 0 {
 		return t.lo > 0 || t.hi < 0 || power > least
 	}
-	return power == 0 || finite(t.hi-t.lo) || power < most
+	return power == 0 || special.Finite(t.hi-t.lo) || power < most
 }
 
 // Hyper returns what was given to Bind.

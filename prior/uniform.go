@@ -1,6 +1,10 @@
 package prior
 
-import "math"
+import (
+	"math"
+
+	"github.com/latentgo/latent/internal/special"
+)
 
 // Uniform is the uniform distribution between lo and hi.
 func Uniform(lo, hi float64) Prior {
@@ -24,7 +28,7 @@ func (d uniform) LogProb(x float64) float64 {
 }
 
 func (d uniform) Quantile(p float64) float64 {
-	if !isProbability(p) {
+	if !special.IsProbability(p) {
 		return math.NaN()
 	}
 	return d.lo + p*(d.hi-d.lo)

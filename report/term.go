@@ -11,9 +11,8 @@ import (
 
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/internal/fault"
-	"github.com/latentgo/latent/lgm"
-
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/lgm"
 )
 
 // Term draws the values of a latent term in the way that suits it: a curve with a 95% band over time or a covariate,

@@ -1,12 +1,14 @@
 package hamiltonian
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 )
 
 const powerSteps = 2 // more were found to gain nothing
@@ -59,7 +61,7 @@ func orthonormalise(vectors [][]float64) [][]float64 {
 				kernel.Axpy(-kernel.Dot(u, v), u, v)
 			}
 		}
-		if after := floats.Norm(v, 2); after > 1e-10*before && finite(1/after) {
+		if after := floats.Norm(v, 2); after > 1e-10*before && special.Finite(1/after) {
 			floats.Scale(1/after, v)
 			basis = append(basis, v)
 		}
@@ -68,13 +70,13 @@ func orthonormalise(vectors [][]float64) [][]float64 {
 }
 
 // axes turns the basis to the principal axes of the best metric within its span.
-func (c cloud) axes(basis [][]float64) [][]float64 {
+func (c cloud) axes(ctx context.Context, basis [][]float64) [][]float64 {
 	if len(basis) == 0 {
 		return nil
 	}
-	best, ok := solveRiccati(scatter(c.grads, basis), scatter(c.draws, basis))
+	best, ok := solveRiccati(ctx, scatter(c.grads, basis), scatter(c.draws, basis))
 	var eigen mat.EigenSym
-	if !ok || !finite(mat.Sum(best)) || !eigen.Factorize(best, true) {
+	if !ok || !special.Finite(mat.Sum(best)) || !eigen.Factorize(best, true) {
 		return nil
 	}
 	rotation, axes := eigen.RawQ(), make([][]float64, len(basis))

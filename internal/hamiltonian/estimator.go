@@ -1,9 +1,12 @@
 package hamiltonian
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // estimator learns a metric from one window of warm-up. It works in the coordinates of the metric in
@@ -36,15 +39,15 @@ func (e *estimator) add(m factor, p *Point) {
 }
 
 // improve returns the metric that the window suggests in place of m, which it may overwrite, and
-// starts a new window.
-func (e *estimator) improve(m factor) factor {
+// starts a new window. If ctx ends meanwhile, only the scales are renewed.
+func (e *estimator) improve(ctx context.Context, m factor) factor {
 	scales := e.scratch
 	for i := range scales {
 		scales[i] = e.scale(i)
 	}
 	m.rescale(scales)
 	if e.draws.products != nil && e.draws.count > len(scales) {
-		if lower, ok := e.correlate(scales); ok {
+		if lower, ok := e.correlate(ctx, scales); ok && ctx.Err() == nil {
 			var product mat.Dense
 			product.Mul(m.lower(), lower)
 			m = newDense(&product)
@@ -63,14 +66,14 @@ func (e *estimator) scale(i int) float64 {
 	if e.grads != nil && e.grads.variance(i) > 0 {
 		variance = math.Sqrt(variance / e.grads.variance(i))
 	}
-	if !(variance > 0 && finite(variance)) {
+	if !(variance > 0 && special.Finite(variance)) {
 		return 1
 	}
 	return math.Sqrt(variance)
 }
 
 // correlate returns the factor of the inverse metric in coordinates divided by scales.
-func (e *estimator) correlate(scales []float64) (*mat.TriDense, bool) {
+func (e *estimator) correlate(ctx context.Context, scales []float64) (*mat.TriDense, bool) {
 	inverses := make([]float64, len(scales))
 	for i, scale := range scales {
 		inverses[i] = 1 / scale
@@ -79,12 +82,12 @@ func (e *estimator) correlate(scales []float64) (*mat.TriDense, bool) {
 	if e.grads == nil {
 		return lowerFactor(covariance)
 	}
-	best, ok := solveRiccati(e.grads.shrunk(scales, e.prior), covariance)
-	if !ok {
+	best, ok := solveRiccati(ctx, e.grads.shrunk(scales, e.prior), covariance)
+	if !ok || ctx.Err() != nil {
 		return nil, false
 	}
 	lower, ok := lowerFactor(best)
-	if ok && e.draws.count >= widenFrom {
+	if ok && e.draws.count >= widenFrom && ctx.Err() == nil {
 		widen(lower, covariance)
 	}
 	return lower, ok
@@ -110,21 +113,24 @@ func widen(lower *mat.TriDense, covariance *mat.SymDense) {
 }
 
 // solveRiccati returns the positive definite Σ with ΣGΣ = C. With G = LLᵀ, it is L⁻ᵀ(LᵀCL)^½L⁻¹.
-func solveRiccati(g, c *mat.SymDense) (*mat.SymDense, bool) {
+func solveRiccati(ctx context.Context, g, c *mat.SymDense) (*mat.SymDense, bool) {
 	l, ok := lowerFactor(g)
-	if !ok {
+	if !ok || ctx.Err() != nil {
 		return nil, false
 	}
 	var inner, root mat.Dense
 	inner.Product(l.T(), c, l)
 	var eigen mat.EigenSym
-	if !finite(mat.Sum(&inner)) || !eigen.Factorize(mat.NewSymDense(c.SymmetricDim(), inner.RawMatrix().Data), true) {
+	if ctx.Err() != nil || !special.Finite(mat.Sum(&inner)) {
+		return nil, false
+	}
+	if !eigen.Factorize(mat.NewSymDense(c.SymmetricDim(), inner.RawMatrix().Data), true) || ctx.Err() != nil {
 		return nil, false
 	}
 	eigen.VectorsTo(&root)
 	values := eigen.RawValues()
 	root.Apply(func(_, j int, v float64) float64 { return v * math.Sqrt(math.Sqrt(values[j])) }, &root)
-	if l.SolveTo(&root, true, &root) != nil {
+	if l.SolveTo(&root, true, &root) != nil || ctx.Err() != nil {
 		return nil, false
 	}
 	var solution mat.SymDense
@@ -135,7 +141,7 @@ func solveRiccati(g, c *mat.SymDense) (*mat.SymDense, bool) {
 // lowerFactor returns the Cholesky factor of a, and whether a is finite and positive definite.
 func lowerFactor(a mat.Symmetric) (*mat.TriDense, bool) {
 	var cholesky mat.Cholesky
-	if !finite(mat.Sum(a)) || !cholesky.Factorize(a) {
+	if !special.Finite(mat.Sum(a)) || !cholesky.Factorize(a) {
 		return nil, false
 	}
 	var l mat.TriDense

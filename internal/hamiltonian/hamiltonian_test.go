@@ -1,6 +1,7 @@
 package hamiltonian
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -82,11 +83,26 @@ func TestFisherMetricNeedsNoMixing(t *testing.T) {
 	for range dim + 2 {
 		e.add(m, target.at(normals(rng, dim)))
 	}
-	a := e.improve(m).lower()
+	a := e.improve(t.Context(), m).lower()
 	var whitened mat.Dense
 	whitened.Product(a.T(), target.precision, a)
 	if !mat.EqualApprox(&whitened, identity(dim).lower(), 1e-8) {
 		t.Errorf("the whitened precision is\n%v", mat.Formatted(&whitened))
+	}
+}
+
+func TestCancelledUpdateSkipsTheDenseAlgebra(t *testing.T) {
+	const dim = 4
+	rng := rand.New(rand.NewPCG(3, 4))
+	target := randomGaussian(rng, dim)
+	e, m := newEstimator(dim, true, true, 0), identity(dim)
+	for range 20 {
+		e.add(m, target.at(normals(rng, dim)))
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got, ok := e.improve(ctx, m).(diagonal); !ok || !(slices.Min(got) > 0) {
+		t.Errorf("the scales are %v", got)
 	}
 }
 
@@ -95,7 +111,7 @@ func TestStuckChainKeepsItsMetric(t *testing.T) {
 		learner, _ := NewLearner(dim, Tuning{}, 1000, 1)
 		p := NewPoint(dim)
 		for range 1000 {
-			learner.Add(&p)
+			learner.Add(t.Context(), &p)
 		}
 		got := make([]float64, dim)
 		if learner.Advance(got, p.X, 1, identity(dim)); !slices.Equal(got, identity(dim)) {

@@ -1,7 +1,10 @@
 package hamiltonian
 
 import (
+	"context"
 	"math"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 const (
@@ -30,7 +33,7 @@ func (h *history) add(p *Point) {
 //
 // The directions come from most of the points, and the stretch along each from the others. In many
 // dimensions some directions stand out by chance, and those then fail to stand out again.
-func (h *history) correct(base factor) metric {
+func (h *history) correct(ctx context.Context, base factor) metric {
 	points := h.points[:min(h.count, historyLength)]
 	h.count = 0
 	if len(points) < leastHistory {
@@ -51,8 +54,8 @@ func (h *history) correct(base factor) metric {
 	found, held := cloud{all.draws[:cut], all.grads[:cut]}, cloud{all.draws[cut:], all.grads[cut:]}
 
 	corrected := &stretched{base: base, scratch: scratch}
-	for _, u := range found.axes(found.subspace(min(maxRank, cut/3))) {
-		if stretch := held.scale(u); finite(math.Log(stretch)) && max(stretch, 1/stretch) > leastStretch {
+	for _, u := range found.axes(ctx, found.subspace(min(maxRank, cut/3))) {
+		if stretch := held.scale(u); special.Finite(math.Log(stretch)) && max(stretch, 1/stretch) > leastStretch {
 			corrected.directions, corrected.excess = append(corrected.directions, u), append(corrected.excess, stretch-1)
 		}
 	}

@@ -1,5 +1,7 @@
 package hamiltonian
 
+import "context"
+
 // Learner is a metric that is renewed at the end of each window of warm-up.
 type Learner struct {
 	metric    metric
@@ -47,7 +49,7 @@ func (l *Learner) Advance(dst, x []float64, step float64, v []float64) {
 }
 
 // Add takes the outcome of a transition, and reports whether the metric has changed.
-func (l *Learner) Add(p *Point) bool {
+func (l *Learner) Add(ctx context.Context, p *Point) bool {
 	if len(l.windows) == 0 {
 		return false
 	}
@@ -58,10 +60,10 @@ func (l *Learner) Add(p *Point) bool {
 	if l.seen++; l.seen < l.windows[0] {
 		return false
 	}
-	l.base, l.windows = l.estimator.improve(l.base), l.windows[1:]
+	l.base, l.windows = l.estimator.improve(ctx, l.base), l.windows[1:]
 	l.metric = l.base
 	if l.history != nil {
-		l.metric = l.history.correct(l.base)
+		l.metric = l.history.correct(ctx, l.base)
 	}
 	return true
 }

@@ -8,6 +8,8 @@ package hamiltonian
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 const (
@@ -111,9 +113,7 @@ func (h *System) Leapfrog(s *State, step float64) {
 		squares += m * m
 	}
 	s.Energy = squares/2 - s.LogProb
-	if !finite(s.Energy) {
+	if !special.Finite(s.Energy) {
 		s.Energy = math.Inf(1)
 	}
 }
-
-func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -72,7 +72,7 @@ func (t *Tuner) Hurried() bool {
 
 // Learn comes after each transition, with the point that it reached, its acceptance, and the largest
 // rise in energy along its trajectory.
-func (t *Tuner) Learn(p *Point, accept, worstError float64) {
+func (t *Tuner) Learn(ctx context.Context, p *Point, accept, worstError float64) {
 	if t.done >= t.warmup {
 		return
 	}
@@ -91,7 +91,7 @@ func (t *Tuner) Learn(p *Point, accept, worstError float64) {
 		t.StepSize = t.average.final()
 		t.refiner = NewRobbinsMonro(t.StepSize, t.targetAccept, averagingTurns)
 	}
-	t.stale = t.learner.Add(p)
+	t.stale = t.learner.Add(ctx, p)
 }
 
 // cautious returns the acceptance to aim at after a trajectory with that rise in energy. A mean

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Shape is the kind of metric that warm-up learns. Package mcmc documents the values.
@@ -40,7 +41,7 @@ func (t Tuning) check(dim int) error {
 		return fault.Input("the target has %d dimensions, and needs at least one", dim)
 	case !(0 <= t.TargetAccept && t.TargetAccept < 1):
 		return fault.Input("TargetAccept is %g, and must lie between 0 and 1", t.TargetAccept)
-	case !(t.StepSize >= 0 && finite(t.StepSize)):
+	case !(t.StepSize >= 0 && special.Finite(t.StepSize)):
 		return fault.Input("StepSize is %g, and must be positive, or zero to have it found", t.StepSize)
 	case t.Metric < Auto || t.Metric > Fixed:
 		return fault.Input("Metric is %d, and must be AutoMetric, DiagonalMetric, DenseMetric or FixedMetric", t.Metric)
@@ -67,7 +68,7 @@ func (t Tuning) firstMetric(dim int) (factor, error) {
 	}
 	for i := range scales {
 		variance := t.InverseMetric.At(i, i)
-		if !(variance > 0 && finite(variance)) {
+		if !(variance > 0 && special.Finite(variance)) {
 			return nil, fault.Input("InverseMetric has %g at place %d of its diagonal, where a variance belongs", variance, i)
 		}
 		scales[i] = math.Sqrt(variance)

@@ -1,0 +1,17 @@
+package special
+
+import (
+	"math"
+	"slices"
+)
+
+// Finite reports whether x is neither infinite nor NaN.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+// AllFinite reports whether every value is finite.
+func AllFinite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return !Finite(x) })
+}
+
+// IsProbability reports whether p lies from 0 to 1.
+func IsProbability(p float64) bool { return p >= 0 && p <= 1 }
