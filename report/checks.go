@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/latentgo/latent/check"
@@ -14,10 +15,10 @@ import (
 
 // checks is how a model holds up against its data.
 type checks struct {
-	figure     Figure
-	statistics [][]string
-	finding    string
-	misfit     bool
+	figure, forecast Figure
+	statistics       [][]string
+	finding          string
+	misfit           bool
 }
 
 // Checks holds the model against its data. It draws the PIT values given the other rows, and beside data that the fit
@@ -58,8 +59,18 @@ func (f Fit) checks(ctx context.Context) (c checks, err error) {
 			plots = append(plots, Plot{Title: "along " + covariate.Name, X: Axis{Label: covariate.Name}, Y: Axis{Label: "mean " + response}})
 		}
 	}
+	// Simulating is most of a page's work, so one set of simulations serves all of it.
+	overall := statistics(y)
+	features = append(features, overall)
+	course, axis := f.course(y)
+	if course != nil {
+		features = append(features, course)
+	}
 	if err := f.simulate(ctx, y, features...); err != nil {
 		return checks{}, err
+	}
+	if course != nil {
+		c.forecast = f.forecast(course, axis)
 	}
 	for k, plot := range plots {
 		plot.Layers = features[k].layers()
@@ -68,27 +79,46 @@ func (f Fit) checks(ctx context.Context) (c checks, err error) {
 	c.figure.Columns, c.figure.Width = min(len(c.figure.Plots), 3), pageWidth
 	rows, _ := c.figure.grid()
 	c.figure.Height = 200 * float64(rows)
-	if c.statistics, err = f.statistics(ctx, y); err != nil {
-		return checks{}, err
-	}
+	c.statistics = tabulate(overall)
 	return c, nil
 }
 
-// statistics tabulates those features of the responses that vary between simulations or differ from the data's.
-func (f Fit) statistics(ctx context.Context, y []float64) (cells [][]string, _ error) {
-	replications, err := check.PosteriorPredictive(ctx, f.Posterior, y, check.DrawOptions{Draws: simulations(len(y))})
-	for _, r := range replications {
-		sorted := slices.Sorted(slices.Values(r.Replicated))
-		if !showable(sorted[0]) || sorted[0] == r.Observed && sorted[len(sorted)-1] == r.Observed {
+// statistics is the default statistics of package check, over the rows that have a response.
+func statistics(y []float64) *feature {
+	list, missing := check.DefaultStatistics(), slices.ContainsFunc(y, math.IsNaN)
+	return &feature{x: make([]float64, len(list)), measure: func(values, out []float64) {
+		kept := values
+		if missing {
+			kept = make([]float64, 0, len(values))
+			for row, v := range values {
+				if !math.IsNaN(y[row]) {
+					kept = append(kept, v)
+				}
+			}
+		}
+		for k, s := range list {
+			out[k] = s.Of(kept)
+		}
+	}}
+}
+
+// tabulate lists those statistics that vary between simulations or differ from the data's.
+func tabulate(ft *feature) (cells [][]string) {
+	for k, s := range check.DefaultStatistics() {
+		observed, sorted := ft.observed[k], slices.Sorted(slices.Values(ft.draws[k]))
+		if !showable(sorted[0]) || sorted[0] == observed && sorted[len(sorted)-1] == observed {
 			continue
 		}
-		line := []string{r.Name}
-		for _, v := range []float64{r.Observed, stat.Quantile(0.025, stat.Empirical, sorted, nil), stat.Quantile(0.975, stat.Empirical, sorted, nil)} {
+		line := []string{s.Name}
+		for _, v := range []float64{observed, stat.Quantile(0.025, stat.Empirical, sorted, nil), stat.Quantile(0.975, stat.Empirical, sorted, nil)} {
 			line = append(line, fixed(v, math.Inf(1)))
 		}
-		cells = append(cells, append(line, fixed(r.PValue, 2)))
+		below, _ := slices.BinarySearch(sorted, observed)
+		above := floats.Count(func(v float64) bool { return v > observed }, sorted)
+		ties := len(sorted) - below - above
+		cells = append(cells, append(line, fixed((float64(above)+float64(ties)/2)/float64(len(sorted)), 2)))
 	}
-	return cells, err
+	return cells
 }
 
 // PIT draws a histogram of probability integral transforms, which should be level, with lines between which

@@ -50,6 +50,14 @@ func (f Fit) estimated(kind lgm.Kind) []string {
 	return names[:min(len(names), mostPanels)]
 }
 
+// orEstimated returns the names or, if they are nil, those of the hyperparameters and the coefficients.
+func (f Fit) orEstimated(names []string) []string {
+	if names == nil {
+		return append(f.estimated(lgm.Hyper), f.estimated(lgm.Fixed)...)
+	}
+	return names
+}
+
 // axisOf returns an axis that shows the bulk of a distribution, on a logarithmic scale if its upper tail is long.
 func axisOf(d Distribution) Axis {
 	low, median, high := d.Quantile(0.001), d.Quantile(0.5), d.Quantile(0.999)
@@ -75,11 +83,8 @@ func (f Fit) Marginals(names ...string) (Figure, error) {
 	if err := f.check(); err != nil {
 		return Figure{}, err
 	}
-	if names == nil {
-		names = append(f.estimated(lgm.Hyper), f.estimated(lgm.Fixed)...)
-	}
 	var figure Figure
-	for _, name := range names {
+	for _, name := range f.orEstimated(names) {
 		m, err := f.Posterior.Marginal(name)
 		if err != nil {
 			return Figure{}, err
@@ -103,11 +108,8 @@ func (f Fit) Traces(names ...string) (Figure, error) {
 	if err := f.check(); err != nil {
 		return Figure{}, err
 	}
-	if names == nil {
-		names = append(f.estimated(lgm.Hyper), f.estimated(lgm.Fixed)...)
-	}
 	var figure Figure
-	for _, name := range names {
+	for _, name := range f.orEstimated(names) {
 		chains, err := f.Posterior.Draws(name)
 		if err != nil {
 			return Figure{}, err

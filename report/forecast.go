@@ -16,14 +16,27 @@ func (f Fit) Forecast(ctx context.Context) (Figure, error) {
 		return Figure{}, err
 	}
 	y := f.responses()
-	x, axis := f.timeOf(len(y))
-	if x == nil {
+	ft, axis := f.course(y)
+	if ft == nil {
 		return Figure{}, nil
 	}
-	ft := meanAlong(x, y, 1000)
 	if err := f.simulate(ctx, y, ft); err != nil {
 		return Figure{}, err
 	}
+	return f.forecast(ft, axis), nil
+}
+
+// course returns the mean response along the model's time, or nil if it has none.
+func (f Fit) course(y []float64) (*feature, Axis) {
+	x, axis := f.timeOf(len(y))
+	if x == nil {
+		return nil, axis
+	}
+	return meanAlong(x, y, 1000), axis
+}
+
+// forecast draws a course that has been simulated.
+func (f Fit) forecast(ft *feature, axis Axis) Figure {
 	plot := Plot{X: axis, Y: Axis{Label: cmp.Or(f.Response, "response")}, Layers: ft.layers()}
 	if slices.ContainsFunc(ft.observed, math.IsNaN) {
 		// Each predicted stretch starts from the fitted places beside it, and takes over their band.
@@ -38,7 +51,7 @@ func (f Fit) Forecast(ctx context.Context) (Figure, error) {
 		}
 		plot.Layers = []Layer{fitted, predicted, plot.Layers[1]}
 	}
-	return Figure{Plots: []Plot{plot}, Width: pageWidth, Height: 260}, nil
+	return Figure{Plots: []Plot{plot}, Width: pageWidth, Height: 260}
 }
 
 // timeOf returns each row's place along the first term that has an axis and covers all rows.

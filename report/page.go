@@ -41,9 +41,7 @@ func (f Fit) WriteHTML(ctx context.Context, w io.Writer) error {
 	f.writeVerdict(p, checks)
 	f.writeEstimates(p, rows)
 	p.section("Posteriors and priors", "Where a posterior follows its dashed prior, the data have said little.")(f.Marginals())
-	if checks.figure.Plots != nil {
-		p.section("Data and fit", "The band holds 95% of the data that the fitted model simulates. Where rows share a place, it is of their mean.")(f.Forecast(ctx))
-	}
+	p.section("Data and fit", "The band holds 95% of the data that the fitted model simulates. Where rows share a place, it is of their mean.")(checks.forecast, nil)
 	for _, term := range f.Posterior.Terms() {
 		if err := ctx.Err(); err != nil {
 			return err

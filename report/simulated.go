@@ -39,6 +39,7 @@ type feature struct {
 	measure func(y, out []float64) // out starts at zero
 
 	observed, mean, lower, upper []float64
+	draws                        [][]float64 // of each number
 }
 
 // simulate measures the features of the data y, and of data sets that the fit simulates.
@@ -64,7 +65,9 @@ func (f Fit) simulate(ctx context.Context, y []float64, features ...*feature) er
 	if err != nil {
 		return err
 	}
+	rest := draws.Draws
 	for _, ft := range features {
+		ft.draws, rest = rest[:len(ft.x)], rest[len(ft.x):]
 		ft.observed = make([]float64, len(ft.x))
 		ft.measure(y, ft.observed)
 		for _, e := range estimates[:len(ft.x)] {
