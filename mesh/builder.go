@@ -95,6 +95,9 @@ func (b *builder) mesh() (*Mesh, error) {
 	if !slices.Contains(used, true) {
 		return nil, fault.Input("mesh: the boundary encloses no area")
 	}
+	if err := b.ctx.Err(); err != nil {
+		return nil, err
+	}
 	nodes, number := make([]Point, 0, len(b.vertices)), make([]int, len(b.vertices))
 	for _, v := range hilbertOrder(len(b.vertices), Box{Max: Point{gridSide, gridSide}}, func(v int) Point { return b.vertices[v].point() }, nil) {
 		if used[v] {
@@ -113,5 +116,5 @@ func (b *builder) mesh() (*Mesh, error) {
 	if err := b.ctx.Err(); err != nil {
 		return nil, err
 	}
-	return assemble(nodes, triangles).checked()
+	return assemble(nodes, triangles).checked(b.ctx)
 }

@@ -1,6 +1,8 @@
 package mesh
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -36,14 +38,14 @@ func New(nodes []Point, triangles [][3]int) (*Mesh, error) {
 	if err := checkPoints("node", nodes); err != nil {
 		return nil, err
 	}
-	return assemble(slices.Clone(nodes), slices.Clone(triangles)).checked()
+	return assemble(slices.Clone(nodes), slices.Clone(triangles)).checked(context.Background())
 }
 
-func (m *Mesh) checked() (*Mesh, error) {
-	if err := m.orientTriangles(); err != nil {
+func (m *Mesh) checked(ctx context.Context) (*Mesh, error) {
+	if err := cmp.Or(m.orientTriangles(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if err := m.checkFans(); err != nil {
+	if err := m.checkFans(ctx); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -80,10 +82,13 @@ func (m *Mesh) orientTriangles() error {
 }
 
 // checkFans refuses nodes in no triangle, and two triangles on the same side of an edge.
-func (m *Mesh) checkFans() error {
+func (m *Mesh) checkFans(ctx context.Context) error {
 	start, corners := m.fans()
 	lastSeen := make([]int32, len(m.nodes)) // 1 + the place in corners of the last edge that ended here
 	for node := range m.nodes {
+		if node%pollEvery == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if start[node] == start[node+1] {
 			return fault.Input("mesh: the node in row %d is in no triangle: remove it", node+1)
 		}

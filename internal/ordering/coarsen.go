@@ -1,6 +1,7 @@
 package ordering
 
 import (
+	"context"
 	"math"
 	"slices"
 )
@@ -8,8 +9,8 @@ import (
 // shuffleWindow lets vertices be matched in random order without leaving the cache.
 const shuffleWindow = 512
 
-// coarsen merges pairs of vertices along heavy edges. It returns nil if too few pairs are found.
-func (s *separatorSearch) coarsen(g *weighted) (coarse *weighted, coarseOf []int32) {
+// coarsen merges pairs of vertices along heavy edges. It returns nil if too few pairs are found, or ctx ends.
+func (s *separatorSearch) coarsen(ctx context.Context, g *weighted) (coarse *weighted, coarseOf []int32) {
 	n, mate := g.Size(), s.match(g)
 	coarseOf = make([]int32, n)
 	size := int32(0)
@@ -19,7 +20,7 @@ func (s *separatorSearch) coarsen(g *weighted) (coarse *weighted, coarseOf []int
 			size++
 		}
 	}
-	if int(size) > n-n/8 {
+	if int(size) > n-n/8 || ctx.Err() != nil {
 		return nil, nil
 	}
 	start, weight := make([]int32, size+1), make([]int32, size)
@@ -28,6 +29,9 @@ func (s *separatorSearch) coarsen(g *weighted) (coarse *weighted, coarseOf []int
 	clear(s.edgeWeight)
 	where, end := filled(int(size), None), int32(0)
 	for v, u := range mate {
+		if interrupted(ctx, v) {
+			return nil, nil
+		}
 		if int32(v) > u {
 			continue
 		}

@@ -20,7 +20,10 @@ func (s *separatorSearch) multilevel(ctx context.Context, g *weighted, b *bisect
 		coarseOf []int32
 	)
 	if g.Size() > coarsest && ctx.Err() == nil {
-		coarse, coarseOf = s.coarsen(g)
+		coarse, coarseOf = s.coarsen(ctx, g)
+	}
+	if ctx.Err() != nil {
+		return // the caller reports the context's error, and uses no bisection
 	}
 	if coarse == nil {
 		s.bestOf(g, b, coarsestTrials, func(trial *bisection) {
@@ -30,7 +33,9 @@ func (s *separatorSearch) multilevel(ctx context.Context, g *weighted, b *bisect
 		return
 	}
 	var rough bisection
-	s.multilevel(ctx, coarse, &rough, trials)
+	if s.multilevel(ctx, coarse, &rough, trials); ctx.Err() != nil {
+		return
+	}
 	b.part, b.weight, b.separator = resized(b.part, g.Size()), rough.weight, b.separator[:0]
 	for v, c := range coarseOf {
 		if b.part[v] = rough.part[c]; b.part[v] == middle {
