@@ -20,6 +20,7 @@ const (
 	Month
 )
 
+// String returns the unit's name.
 func (c Calendar) String() string {
 	if c < AutoCalendar || c > Month {
 		return fmt.Sprintf("Calendar(%d)", int(c))

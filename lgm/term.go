@@ -55,7 +55,9 @@ type Term struct {
 
 // Group is the second field of a separable term, and where in it each row lies.
 type Group struct {
-	Field  gmrf.Field
+	Field gmrf.Field
+
+	// One of these locates the rows, as in a Term.
 	Index  []int
 	Labels []string
 	Values []float64

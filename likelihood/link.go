@@ -22,6 +22,7 @@ const (
 
 var linkNames = [...]string{"logit", "probit", "cloglog"}
 
+// String returns the link's name.
 func (l Link) String() string {
 	if l < Logit || l > CLogLog {
 		return fmt.Sprintf("Link(%d)", int(l))

@@ -21,6 +21,7 @@ type RowError struct {
 	Want   string // what the value must be
 }
 
+// Error names the row, its value and what is wanted.
 func (e *RowError) Error() string {
 	where := e.Input
 	if e.Column != "" {

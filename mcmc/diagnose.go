@@ -26,6 +26,7 @@ type Problem struct {
 	Mend    string // what to do about it
 }
 
+// String returns the finding and its mend.
 func (p Problem) String() string { return p.Finding + " " + p.Mend }
 
 // Diagnose lists what speaks against the draws. An empty list proves nothing: chains that all missed the

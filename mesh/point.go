@@ -25,6 +25,7 @@ func Points(x, y []float64) ([]Point, error) {
 	return points, nil
 }
 
+// String returns the coordinates.
 func (p Point) String() string { return fmt.Sprintf("(%.8g, %.8g)", p.X, p.Y) }
 
 func (p Point) minus(q Point) Point   { return Point{p.X - q.X, p.Y - q.Y} }
@@ -61,6 +62,7 @@ func checkPoints(what string, points []Point) error {
 // Box is a rectangle with sides along the axes.
 type Box struct{ Min, Max Point }
 
+// String gives the extent along each axis.
 func (b Box) String() string {
 	return fmt.Sprintf("[%.8g, %.8g] × [%.8g, %.8g]", b.Min.X, b.Max.X, b.Min.Y, b.Max.Y)
 }

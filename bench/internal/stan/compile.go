@@ -1,4 +1,5 @@
 // Package stan compiles and runs Stan programs with the CmdStan that $CMDSTAN names.
+// For conda-forge's CmdStan, $CXX must name that environment's compiler, or programs fail to link.
 package stan
 
 import (
