@@ -191,3 +191,28 @@ func TestMeshesAreRecognised(t *testing.T) {
 		}
 	}
 }
+
+// countdown is a context that ends after it has been asked so many times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCancelledWithinABisection(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for _, shape := range []*testmatrix.Graph{testmatrix.Triangulation(2*smallestCoarsened, rng), testmatrix.Lattice(60, 60, 1, 1)} {
+		g := graphOf(shape)
+		for left := range 60 {
+			if _, err := dissect(&countdown{t.Context(), left}, g, 1); !errors.Is(err, context.Canceled) {
+				t.Fatalf("after %d looks at the context: %v", left, err)
+			}
+		}
+	}
+}
