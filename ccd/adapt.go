@@ -22,6 +22,9 @@ type Adaptation struct {
 	MaxDesign int
 	// Thorough makes Adapt visit the far tails, and want two rounds to agree, even if the first points look Gaussian.
 	Thorough bool
+	// Across, if not nil, is a direction that crosses any ridge once, such as that which scales all variances alike.
+	// Importance straightens the ridge along it.
+	Across []float64
 	// Like, if not nil, is the integral of a like density with as many modes, from whose shape Adapt starts.
 	Like *Integral
 }
@@ -33,6 +36,9 @@ func (a *Adaptation) check(modes []*Mode, maxPoints int) (int, error) {
 	}
 	if !(a.Tolerance > 0) {
 		a.Tolerance = 0.01
+	}
+	if a.Across != nil && len(a.Across) != len(modes[0].X) {
+		return 0, fault.Input("ccd: Across has %d coordinates, and the modes have %d", len(a.Across), len(modes[0].X))
 	}
 	if a.MaxPoints <= 0 {
 		a.MaxPoints = maxPoints

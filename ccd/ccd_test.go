@@ -160,7 +160,7 @@ func TestImportanceFollowsARidgeThatAdaptOwnsUpTo(t *testing.T) {
 	if in := must(Adapt(t.Context(), ridge.density(), modes, Adaptation{Thorough: true})); in.Error <= 0.01 {
 		checkAgainstGrid(t, in, ridge.alone, 0.02)
 	}
-	checkAgainstGrid(t, must(Importance(t.Context(), ridge.density(), modes, nil, Adaptation{Tolerance: 0.015})), ridge.alone, 0.02)
+	checkAgainstGrid(t, must(Importance(t.Context(), ridge.density(), modes, nil, Adaptation{Tolerance: 0.015, Across: []float64{1, 1}})), ridge.alone, 0.02)
 }
 
 // twoPeaks has a third of its mass in a narrow peak, far from the rest.

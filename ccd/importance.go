@@ -28,20 +28,21 @@ func Importance(ctx context.Context, density Density, modes []*Mode, earlier *In
 		return nil, err
 	}
 	p := &population{rng: rand.New(rand.NewPCG(7, 8)), modes: modes, sample: Sample{Dim: d}}
-	var proposal mixture
+	proposal := &proposal{}
 	for _, mode := range modes {
-		proposal = append(proposal, newBump(1/float64(len(modes)), mode.X, mode.Covariance()))
+		proposal.bent = append(proposal.bent, newBump(1/float64(len(modes)), mode.X, mode.Covariance()))
 	}
-	var outposts mixture
+	outposts, err := walkRidges(ctx, density, modes)
+	if err != nil {
+		return nil, err
+	}
 	if earlier != nil {
-		outposts = earlier.outposts()
+		outposts = outposts.join(earlier.outposts())
 	}
 	in := &Integral{}
 	for batch := 100 * d; ; batch = min(batch+batch/3, 20_000) {
+		proposal.add(outposts, max(0.15, 0.6-float64(p.evaluations)/float64(3000*d)))
 		count := max(min(batch, options.MaxPoints-p.evaluations), 10*d)
-		if p.evaluations < 500*d { // by then the mixture has taken in what is there
-			proposal = proposal.with(outposts, 0.4)
-		}
 		if err := p.extend(ctx, density, proposal, count); err != nil {
 			return nil, err
 		}
@@ -51,7 +52,7 @@ func Importance(ctx context.Context, density Density, modes []*Mode, earlier *In
 		}
 		in.LogMass = p.pool()
 		effective := 1 / squaredNorm(p.sample.Weight)
-		proposal = p.refit(effective)
+		proposal = p.refit(effective, options.Across)
 		// Mass that is still being found shows as a rise of the total.
 		const bound = 1.5 // times 1/√ESS; a distribution function strays further one time in fifty
 		in.Error = min(bound/math.Sqrt(effective)+max(in.LogMass-before-2/math.Sqrt(effective), 0)+p.unknown, 1)
@@ -59,6 +60,7 @@ func Importance(ctx context.Context, density Density, modes []*Mode, earlier *In
 			break
 		}
 	}
+	proposal.add(outposts, 0.15)
 	in.proposal, in.Sample = proposal, p.sample.without(1e-5/float64(p.evaluations))
 	if err := in.addDesign(ctx, density, p, options.MaxDesign); err != nil {
 		return nil, err
@@ -105,7 +107,7 @@ func (p *population) pointAt(point *Point) *Point {
 	return point
 }
 
-func (p *population) extend(ctx context.Context, density Density, proposal mixture, count int) error {
+func (p *population) extend(ctx context.Context, density Density, proposal *proposal, count int) error {
 	d := p.sample.Dim
 	fresh, points, offset := Sample{Dim: d, X: make([]float64, count*d)}, make([]*Point, count), p.rng.Float64()
 	for i := range points {
@@ -171,8 +173,8 @@ func (s *Sample) massNear(logs []float64) (mass float64) {
 }
 
 // refit returns the next proposal.
-func (p *population) refit(effective float64) mixture {
-	const size, mostBumps = 2000, 30
+func (p *population) refit(effective float64, across []float64) *proposal {
+	const size, mostBumps = 2000, 16
 	d := p.sample.Dim
 	tempered := p.sample.tempered(20 * float64(d))
 	thinned := Sample{Dim: d}
@@ -184,7 +186,25 @@ func (p *population) refit(effective float64) mixture {
 		thinned.Weight[len(thinned.Weight)-1] += 1 / float64(len(indices))
 	}
 	bumps := int(min(effective, size)/float64(4+d*d)) + 2*len(p.modes)
-	return fitMixture(&thinned, min(bumps, mostBumps), p.rng)
+	next := &proposal{shear: fitShear(&thinned, p.onRidge(&thinned, across))}
+	next.bent = fitMixture(next.shear.straighten(&thinned), min(bumps, mostBumps), p.rng)
+	return next
+}
+
+// onRidge returns a direction less the coordinates that are well determined on their own, which a shear would only bend.
+// It returns nil if none is left.
+func (p *population) onRidge(s *Sample, direction []float64) []float64 {
+	_, covariance := s.Moments()
+	kept := slices.Clone(direction)
+	for k := range kept {
+		if variance := covariance.At(k, k); variance < 0.1 && variance*p.modes[0].Curvature.At(k, k) < 2 {
+			kept[k] = 0
+		}
+	}
+	if squaredNorm(kept) == 0 {
+		return nil
+	}
+	return kept
 }
 
 // addDesign evaluates points that stand for the sample, and applies their corrections to it.

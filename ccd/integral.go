@@ -24,7 +24,7 @@ type Integral struct {
 	parts       []part    // of the sample, each with one mode
 	corrections []float64 // at the sample
 	regions     []*region // nil after Importance
-	proposal    mixture   // only after Importance
+	proposal    *proposal // only after Importance
 }
 
 type part struct {

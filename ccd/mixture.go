@@ -46,15 +46,15 @@ func (b bump) distance(x []float64) (sum float64) {
 // mixture is a sum of bumps, whose weights sum to one.
 type mixture []bump
 
-// with returns the mixture with further bumps, which divide a share of the weight equally.
-func (m mixture) with(more mixture, share float64) mixture {
-	if more == nil {
-		return m
+// join returns the bumps of both mixtures, with three quarters of the weight on the first.
+func (m mixture) join(other mixture) mixture {
+	all := slices.Concat(m, other)
+	if m == nil || other == nil {
+		return all
 	}
-	all := slices.Concat(m, more)
 	for k := range all {
-		if all[k].weight *= 1 - share; k >= len(m) {
-			all[k].weight = share / float64(len(more))
+		if all[k].weight /= 4; k < len(m) {
+			all[k].weight *= 3
 		}
 	}
 	return all
@@ -109,7 +109,7 @@ func (m mixture) drawAt(u float64, x []float64, rng *rand.Rand) {
 func fitMixture(s *Sample, count int, rng *rand.Rand) mixture {
 	const (
 		rounds     = 12
-		wideWeight = 0.05
+		wideWeight = 0.12
 	)
 	d, size := s.Dim, len(s.Weight)
 	mean, covariance := s.Moments()

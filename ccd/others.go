@@ -82,16 +82,7 @@ func (s Start) release(ctx context.Context, density Density, spent func() bool) 
 	if s.Hold == nil {
 		return newClimber(ctx, density, s.X, nil)
 	}
-	held := Density{Eval: func(worker int, p *Point) error {
-		err := density.Eval(worker, p)
-		for k, hold := range s.Hold {
-			if hold {
-				p.Gradient[k] = 0
-			}
-		}
-		return err
-	}}
-	c, err := newClimber(ctx, held, s.X, nil)
+	c, err := newClimber(ctx, holding(density, s.Hold), s.X, nil)
 	if err == nil {
 		_, err = c.climb(ctx, 0.2, func(*Point) bool { return spent != nil && spent() })
 	}

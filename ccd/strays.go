@@ -71,5 +71,8 @@ func (in *Integral) outposts() (bumps mixture) {
 			}
 		}
 	}
+	for k := range bumps {
+		bumps[k].weight /= float64(len(bumps))
+	}
 	return bumps
 }

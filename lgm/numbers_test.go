@@ -114,3 +114,24 @@ func TestImproperPosteriorsAreRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+// With one row in each group the data fix only the sum of two variances, so their posterior is a thin quarter circle.
+func TestVariancesThatTheDataCannotTellApart(t *testing.T) {
+	if testing.Short() {
+		t.Skip()
+	}
+	const n = 500
+	rng, sd := rand.New(rand.NewPCG(1, 2)), prior.HalfNormal(2)
+	model := withIntercept(likelihood.Gaussian{Y: generate(n, func(int) float64 { return rng.NormFloat64() }), SD: sd},
+		lgm.Term{Name: "row", Field: gmrf.IID{Scale: sd}, Index: generate(n, func(i int) int { return i })})
+	for _, engine := range []lgm.Engine{lgm.Auto{}, lgm.Exact{}} {
+		post := orPanic(lgm.Fit(t.Context(), model, lgm.Options{Engine: engine}))
+		noise, effect := orPanic(post.Marginal("obs.sd")), orPanic(post.Marginal("row.sd"))
+		// The prior depends on the radius alone, so the angle is uniform.
+		radius := math.Sqrt2 * (noise.Quantile(0.5) + effect.Quantile(0.5)) / 2
+		for _, p := range []float64{0.025, 0.1, 0.3} {
+			requireNear(t, "obs.sd", noise.CDF(radius*math.Sin(p*math.Pi/2)), p, 0.02)
+			requireNear(t, "row.sd", effect.CDF(radius*math.Sin(p*math.Pi/2)), p, 0.02)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/exact"
 	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/prior"
 )
 
 // Options are those of Fit. Neither is zero.
@@ -201,10 +202,26 @@ func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode,
 	}
 	f.say("the adaptive design did not settle, as happens on a curved ridge, so went on to importance sampling")
 	f.Forget()
+	options.Across = f.moreSpread(len(modes[0].X))
 	integral, err = ccd.Importance(ctx, density, modes, integral, options)
 	return integral, "importance sampling", err
 }
 
 func (f *fit) groupsApply() bool {
 	return !f.System.Likelihood.Quadratic && laplace.HasGroups(f.System) && f.System.Hypers.Dim()+f.System.Coefficients() <= mostDimensions
+}
+
+// moreSpread returns the direction, in that many dimensions, in which every source of variation grows alike. The ridges on
+// which the data fix only a sum of variances lie across it.
+func (f *fit) moreSpread(dim int) []float64 {
+	hypers, direction := f.System.Hypers, make([]float64, dim)
+	for j, k := range hypers.Free {
+		switch domain := hypers.All[k].Hyper().Domain; {
+		case domain == prior.Scale:
+			direction[j] = 1
+		case domain == prior.Positive && k >= hypers.Start[len(f.System.Blocks)]:
+			direction[j] = -2 // a family's size or shape is like a precision
+		}
+	}
+	return direction
 }
