@@ -87,7 +87,7 @@ func (o *outline) measureShape(components []Component, variance, skewness float6
 		o.method = byMean
 		return
 	}
-	if !finite(third + fourth + second*second) { // components so far apart that they are as good as points
+	if !special.Finite(third + fourth + second*second) { // components so far apart that they are as good as points
 		o.skewness, o.kurtosis, o.method = 0, 0, bySearch
 		return
 	}
