@@ -95,10 +95,6 @@ func (o *outline) measureShape(components []Component, variance, skewness float6
 	own := third * root * inverse
 	o.skewness = attainable(own)
 	o.kurtosis = fourth*inverse - 3 - t.kurtosisAt(o.skewness)
-	if !special.Finite(own + o.kurtosis) { // the components are so far apart that the powers overflow
-		o.skewness, o.kurtosis, o.method = 0, 0, bySearch
-		return
-	}
 	// What the expansion leaves out is of third order in the components' differences. The more skewed they
 	// are, the sharper is their short side and the more those count.
 	sharpness := 1 + 6*math.Abs(own) + 300*own*own*own*own
