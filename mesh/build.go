@@ -143,6 +143,9 @@ func (o Options) outline(ctx context.Context, rings [][]Point, all []Point) (*bu
 		return nil, tooManyNodes(fewest, o.MaxNodes, "allow longer edges, and check that they are in the unit of the coordinates")
 	}
 	b := &builder{triangulation: newTriangulation(), ctx: ctx, grid: newGrid(box), maxNodes: o.MaxNodes}
+	if fewest > 0 {
+		b.reserve(min(int(2.25*fewest), o.MaxNodes)) // refinement ends with about twice the fewest
+	}
 	snap := b.grid.finest
 	if !o.NoExtension && len(o.Boundary) > 0 {
 		detail := min(o.Cutoff, o.MaxEdge/3, o.Extension) / 2

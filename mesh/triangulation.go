@@ -54,6 +54,13 @@ func newTriangulation() *triangulation {
 	return t
 }
 
+// reserve makes room for so many vertices. Growing the slices of a large mesh is a long step that cannot be cancelled.
+func (t *triangulation) reserve(vertices int) {
+	t.vertices = append(make([]vertex, 0, vertices), t.vertices...)
+	t.edges = append(make([]halfEdge, 0, 6*vertices), t.edges...)
+	t.zones = append(make([]zone, 0, 2*vertices), t.zones...)
+}
+
 func (t *triangulation) addVertex(s site, world Point) int32 {
 	t.vertices = append(t.vertices, vertex{site: s, host: [2]int32{none, none}, world: world})
 	return int32(len(t.vertices) - 1)

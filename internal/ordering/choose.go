@@ -22,6 +22,9 @@ func Choose(ctx context.Context, g Graph, threads int) (Elimination, error) {
 		return Elimination{}, err
 	}
 	core, names := r.core()
+	if err := ctx.Err(); err != nil {
+		return Elimination{}, err
+	}
 	try := func(byDissection bool) (e Elimination, operations float64, err error) {
 		var order []int32
 		if byDissection {
@@ -36,6 +39,9 @@ func Choose(ctx context.Context, g Graph, threads int) (Elimination, error) {
 		return e, operations, err
 	}
 	mesh := isLargeMesh(core)
+	if err := ctx.Err(); err != nil {
+		return Elimination{}, err
+	}
 	best, operations, err := try(mesh)
 	if heavy := operations >= worthDissecting*float64(len(g.Adjacent)); err != nil || heavy == mesh || core.Size() <= leafSize {
 		return best, err
