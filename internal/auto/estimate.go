@@ -42,7 +42,7 @@ func typicalSkewness(r *engine.Result) laplace.Moments {
 // addPropagationError adds what expectation propagation and its correction leave. They are the first terms of a series
 // in the squared skewness, so the next is about that times the effect of the last. Since the effect is measured on the
 // posterior itself, the estimate holds however many rows there are.
-func (f *fit) addPropagationError(r *engine.Result, pairs *laplace.Pairs) {
+func (f *fit) addPropagationError(r *engine.Result, pairs *laplace.Pairs, ofJoint float64) {
 	typical := typicalSkewness(r)
 	var second, fourth float64
 	for _, skewness := range typical.Skewness {
@@ -60,7 +60,7 @@ func (f *fit) addPropagationError(r *engine.Result, pairs *laplace.Pairs) {
 	for _, c := range r.Components {
 		peaked += c.Weight * 0.023 * c.Kurtosis / latentLeeway
 	}
-	r.Error = math.Hypot(r.Error, max(effect*math.Hypot(ratio, noise), f.shapeError(typical), peaked))
+	r.Error = math.Hypot(r.Error, max(effect*math.Hypot(ratio, noise), f.shapeError(typical), peaked, ofJoint))
 	r.EvidenceError += math.Hypot(ratio*shift, pairs.StdErr)
 }
 
