@@ -124,8 +124,11 @@ func (c *Component) Keep(e *laplace.Evaluator, p *ccd.Point) {
 
 // Fatal reports whether an error ends the fit, and not just the attempt at one point.
 func Fatal(ctx context.Context, err error) bool {
+	if err == nil { // before the variable below is allocated, since samplers ask at every step
+		return false
+	}
 	var panicked *fault.PanicError
-	return err != nil && (ctx.Err() != nil || errors.As(err, &panicked) || errors.Is(err, fault.ErrLimit))
+	return ctx.Err() != nil || errors.As(err, &panicked) || errors.Is(err, fault.ErrLimit)
 }
 
 // Density returns the posterior of the hyperparameters under an approximation.
