@@ -174,8 +174,9 @@ func (s *Sample) massNear(logs []float64) (mass float64) {
 
 // refit returns the next proposal.
 func (p *population) refit(effective float64, across []float64) *proposal {
-	const size, mostBumps = 2000, 16
+	const mostBumps = 16
 	d := p.sample.Dim
+	size := max(2000, 300*d)
 	tempered := p.sample.tempered(20 * float64(d))
 	thinned := Sample{Dim: d}
 	indices := tempered.resample(size, p.rng)
@@ -185,23 +186,24 @@ func (p *population) refit(effective float64, across []float64) *proposal {
 		}
 		thinned.Weight[len(thinned.Weight)-1] += 1 / float64(len(indices))
 	}
-	bumps := int(min(effective, size)/float64(4+d*d)) + 2*len(p.modes)
-	next := &proposal{shear: fitShear(&thinned, p.onRidge(&thinned, across))}
-	next.bent = fitMixture(next.shear.straighten(&thinned), min(bumps, mostBumps), p.rng)
-	return next
+	bumps := int(min(effective, float64(size))/float64(4+d*d)) + len(p.modes)
+	return fitProposal(&thinned, p.onRidge(&thinned, across), min(bumps, mostBumps), p.rng)
 }
 
 // onRidge returns a direction less the coordinates that are well determined on their own, which a shear would only bend.
-// It returns nil if none is left.
+// It returns nil if none of the others is much tighter given the rest than alone, so that there is no ridge.
 func (p *population) onRidge(s *Sample, direction []float64) []float64 {
 	_, covariance := s.Moments()
-	kept := slices.Clone(direction)
+	kept, ridge := slices.Clone(direction), false
 	for k := range kept {
-		if variance := covariance.At(k, k); variance < 0.1 && variance*p.modes[0].Curvature.At(k, k) < 2 {
+		variance := covariance.At(k, k)
+		tightening := variance * p.modes[0].Curvature.At(k, k)
+		if variance < 0.1 && tightening < 2 {
 			kept[k] = 0
 		}
+		ridge = ridge || kept[k] != 0 && tightening > 8
 	}
-	if squaredNorm(kept) == 0 {
+	if !ridge {
 		return nil
 	}
 	return kept

@@ -12,7 +12,7 @@ import (
 )
 
 // freedom is the degrees of freedom of a bump. Its heavy tails are what let a mixture creep along a ridge.
-const freedom = 6
+const freedom = 8
 
 // bump is a multivariate Student t with a weight.
 type bump struct {

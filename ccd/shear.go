@@ -2,7 +2,6 @@ package ccd
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -100,42 +99,4 @@ func fitShear(sample *Sample, direction []float64) (s shear) {
 	s.weights = make([]float64, count)
 	solveDefinite(s.weights, gram, mat.NewVecDense(count, moments))
 	return s
-}
-
-// proposal is a mixture bent by a shear, with further bumps that are not.
-type proposal struct {
-	shear      shear
-	bent       mixture
-	plain      mixture
-	plainShare float64
-}
-
-// add gives the proposal its plain bumps, if there are any.
-func (p *proposal) add(plain mixture, share float64) {
-	if plain != nil {
-		p.plain, p.plainShare = plain, share
-	}
-}
-
-// drawAt sets x to a draw from the bump that a uniform number picks.
-func (p *proposal) drawAt(u float64, x []float64, rng *rand.Rand) {
-	if u < p.plainShare {
-		p.plain.drawAt(u/p.plainShare, x, rng)
-		return
-	}
-	p.bent.drawAt((u-p.plainShare)/(1-p.plainShare), x, rng)
-	p.shear.slide(x, 1)
-}
-
-func (p *proposal) density(x []float64) float64 {
-	var room [MaxDim]float64
-	straight := room[:copy(room[:], x)]
-	p.shear.slide(straight, -1)
-	return (1-p.plainShare)*p.bent.density(straight) + p.plainShare*p.plain.density(x)
-}
-
-// addDensity adds scale times the density at each point of a sample to sums.
-func (p *proposal) addDensity(s *Sample, scale float64, sums []float64) {
-	p.bent.addDensity(p.shear.straighten(s), scale*(1-p.plainShare), sums)
-	p.plain.addDensity(s, scale*p.plainShare, sums)
 }

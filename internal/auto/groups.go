@@ -164,3 +164,8 @@ func (f *fit) newQuadrature(ctx context.Context) (*quadrature, error) {
 	factor.LTo(q.root)
 	return q, nil
 }
+
+func (f *fit) groupsApply() bool {
+	const mostDimensions = 20
+	return !f.System.Likelihood.Quadratic && laplace.HasGroups(f.System) && f.System.Hypers.Dim()+f.System.Coefficients() <= mostDimensions
+}
