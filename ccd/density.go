@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/parallel"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Density is a density on all of ℝᵈ, known up to a constant.
@@ -39,7 +40,7 @@ func NewPoint(x []float64) *Point {
 	return &Point{X: slices.Clone(x), Gradient: make([]float64, len(x)), LogDensity: math.Inf(-1), Correction: math.NaN()}
 }
 
-func (p *Point) failed() bool { return !(math.Abs(p.LogDensity) <= math.MaxFloat64) }
+func (p *Point) failed() bool { return !special.Finite(p.LogDensity) }
 
 // Evaluate evaluates the points, side by side if there are workers.
 func (d Density) Evaluate(ctx context.Context, points ...*Point) error {

@@ -70,7 +70,7 @@ func (e *Evaluator) gaussianMoments(mean []float64) Moments {
 // Marginals returns the corrected moments of the reported values, after Laplace or Propagate.
 //
 // After Laplace the mean is x* + u. With cᵢ a value's covariance with the predictor of row i, its variance gains
-// Σᵢ k₂ᵢcᵢ² and its third cumulant is Σᵢ k₃ᵢcᵢ³, where k₂ = 2ℓ”'∘Au + ½ ℓ””∘v and k₃ = ℓ”'. After Propagate, mean and
+// Σᵢ k₂ᵢcᵢ² and its third cumulant is Σᵢ k₃ᵢcᵢ³, where k₂ = 2ℓ‴∘Au + ½ ℓ⁗∘v and k₃ = ℓ‴. After Propagate, mean and
 // variance lack only what Joint gives, and k₃ comes from the tilted distributions. The sums run over the rows that hold the value.
 func (e *Evaluator) Marginals() Moments {
 	m := e.gaussianMoments(floats.AddTo(e.trial, e.x, e.step))

@@ -1,6 +1,6 @@
 // Package laplace integrates the latent field out of a latent Gaussian model, for given hyperparameters θ.
 //
-// With η = Ax + offset, ℓ the log-likelihood, W = -ℓ”(η) and H = Q(θ) + AᵀWA at the conditional mode x*,
+// With η = Ax + offset, ℓ the log-likelihood, W = -ℓ″(η) and H = Q(θ) + AᵀWA at the conditional mode x*,
 // Laplace's approximation is
 //
 //	log p(y|θ) ≈ ℓ(η*) - ½ x*ᵀQx* + ½ log|Q| - ½ log|H|.

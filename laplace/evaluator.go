@@ -2,7 +2,6 @@ package laplace
 
 import (
 	"context"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -169,5 +168,3 @@ func (e *Evaluator) sumHypers() {
 func (e *Evaluator) hyperSum(k, first int) *float64 {
 	return &e.hyperSums[k*len(e.sums)+first/system.Chunk]
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

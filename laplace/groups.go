@@ -6,6 +6,8 @@ import (
 
 	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/system"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Groups integrates the latent values out by quadrature, one at a time, in a model where they are independent given
@@ -115,7 +117,7 @@ func (g *Groups) LogDensity(ctx context.Context, point, gradient []float64) (flo
 	}
 	e.prior.Pullback(e.x, e.step, e.covariance, e.hyperGradient)
 	e.prior.Chain(e.hyperGradient, gradient[:dim])
-	if logDensity += logLikelihood; !finite(logDensity + kernel.Sum(gradient)) {
+	if logDensity += logLikelihood; !special.Finite(logDensity + kernel.Sum(gradient)) {
 		return 0, errNotFinite
 	}
 	return logDensity, nil

@@ -58,3 +58,21 @@ func (e *Evaluator) Joint(ctx context.Context) (Joint, error) {
 	}
 	return joint, nil
 }
+
+// JointOf estimates the elements of Joint for one value with a single solve, after Propagate. For the widening it takes rows
+// to be correlated through that value alone.
+func (e *Evaluator) JointOf(value int, marginals Moments) (widening, skewing float64) {
+	sd := marginals.StdDev[value]
+	if sd == 0 {
+		return 0, 0
+	}
+	clear(e.trial)
+	e.system.Value(value, func(node int, weight float64) { e.trial[node] += weight / sd })
+	e.correlate(e.trial, e.rowScratch)
+	var skewness, squares float64
+	for i, c := range e.rowScratch {
+		own := e.third[i] * c * c * c
+		skewness, squares = skewness+own, squares+own*own
+	}
+	return (skewness*skewness - squares) / 2, skewness - marginals.Skewness[value]
+}

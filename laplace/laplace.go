@@ -6,15 +6,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/kernel"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Laplace returns Laplace's approximation of log p(y|θ) + log p(θ) at a point, and sets its gradient.
 //
-// With v = diag(AΣAᵀ), Σ = H⁻¹ and u = ½ ΣAᵀ(ℓ”'∘v), the derivative in a hyperparameter of the prior is
+// With v = diag(AΣAᵀ), Σ = H⁻¹ and u = ½ ΣAᵀ(ℓ‴∘v), the derivative in a hyperparameter of the prior is
 //
 //	½ (log|Q|)' - ½ x*ᵀQ'x* - ½ tr(ΣQ') - uᵀQ'x*,
 //
-// and in one of the likelihood it is Σᵢ ∂ℓᵢ + ½ vᵢ ∂ℓ”ᵢ + (Au)ᵢ ∂ℓ'ᵢ.
+// and in one of the likelihood it is Σᵢ ∂ℓᵢ + ½ vᵢ ∂ℓ″ᵢ + (Au)ᵢ ∂ℓ'ᵢ.
 func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (float64, error) {
 	if err := e.rememberGram(ctx); err != nil {
 		return 0, err
@@ -71,7 +73,7 @@ func (e *Evaluator) finish(peak float64, gradient []float64) (float64, error) {
 	}
 	e.prior.Chain(e.hyperGradient, gradient)
 	logDensity := peak + (e.prior.LogDet-e.gaussian.LogDet)/2 + e.prior.LogPrior
-	if !finite(logDensity + kernel.Sum(gradient)) {
+	if !special.Finite(logDensity + kernel.Sum(gradient)) {
 		return 0, errNotFinite
 	}
 	return logDensity, nil
@@ -79,7 +81,7 @@ func (e *Evaluator) finish(peak float64, gradient []float64) (float64, error) {
 
 // pullbackDesign differentiates in the multipliers of shared terms:
 //
-//	(ℓ' + ½ ℓ'''∘v - W∘Au)ᵀA'x* + ℓ'ᵀA'u - tr(ΣAᵀWA').
+//	(ℓ' + ½ ℓ‴∘v - W∘Au)ᵀA'x* + ℓ'ᵀA'u - tr(ΣAᵀWA').
 func (e *Evaluator) pullbackDesign() {
 	covariance := e.entryCovariance()
 	e.prior.PullbackDesign(func(i, entry int) float64 {

@@ -9,6 +9,8 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/likelihood"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 const maxNewtonSteps = 200
@@ -70,7 +72,7 @@ func (e *Evaluator) coldStart(ctx context.Context) error {
 func (e *Evaluator) newton(ctx context.Context) (float64, error) {
 	copy(e.trial, e.x)
 	height, err := e.evaluateTrial(ctx)
-	if err != nil || !finite(height) {
+	if err != nil || !special.Finite(height) {
 		return 0, firstOf(err, errNotFinite)
 	}
 	quadratic := e.system.Likelihood.Quadratic
@@ -86,7 +88,7 @@ func (e *Evaluator) newton(ctx context.Context) (float64, error) {
 			}
 		}
 		length := e.newtonStep()
-		if !finite(length) {
+		if !special.Finite(length) {
 			return 0, errNotFinite
 		}
 		if exact && length < 0.01 && length > previous/2 {
@@ -105,7 +107,7 @@ func (e *Evaluator) newton(ctx context.Context) (float64, error) {
 		}
 		height, exact = next, quadratic
 		slow := share < 1 || length > previous*min(0.04*worth, 0.3) || (length > 1000*e.Tolerance && !refactor && length > previous/10)
-		refactor = !quadratic && (!reuse || near || slow || length*length < e.Tolerance*previous && finite(previous))
+		refactor = !quadratic && (!reuse || near || slow || length*length < e.Tolerance*previous && special.Finite(previous))
 		previous = length
 	}
 	if e.system.HasFlat && !e.settled() {
@@ -171,7 +173,7 @@ func (e *Evaluator) lineSearch(ctx context.Context, height, length float64) (nex
 		if next < wanted-noise && share == 1 {
 			noise += e.prior.Rounding(e.x)
 		}
-		if next >= wanted-noise && finite(next) {
+		if next >= wanted-noise && special.Finite(next) {
 			e.x, e.trial = e.trial, e.x
 			return next, share, nil
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Anchor is a quadratic approximation of each row's log-likelihood, taken at one point and kept for those around it.
@@ -94,7 +96,7 @@ func (n *Noncentered) Set(ctx context.Context, free []float64, a *Anchor) (float
 	floats.Add(e.x, e.step)
 	n.follow()
 	logDensity := e.prior.Score(e.x, e.priorScore) + (e.prior.LogDet-e.gaussian.LogDet)/2 + e.prior.LogPrior
-	if !finite(logDensity) {
+	if !special.Finite(logDensity) {
 		return 0, errNotFinite
 	}
 	return logDensity, nil

@@ -8,6 +8,8 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 const maxSweeps = 100
@@ -72,7 +74,7 @@ func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
 		}
 		peak, err := e.sweep(ctx)
 		mismatch := kernel.Sum(s.mismatch)
-		if err != nil || !finite(peak+mismatch) {
+		if err != nil || !special.Finite(peak+mismatch) {
 			return 0, firstOf(err, errNoFixedPoint)
 		}
 		if mismatch < tolerance {

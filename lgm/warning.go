@@ -55,7 +55,7 @@ func (p *Posterior) addWarning(kind WarningKind, format string, args ...any) {
 func (p *Posterior) warn(ctx context.Context) {
 	r := p.result
 	if a, ok := p.engine.(interface{ tolerance() float64 }); ok && r.Error > a.tolerance() {
-		p.addWarning(Inaccurate, "probabilities may be off by %.2g, and the tolerance is %.2g: raise the budget, or use the engine exact", r.Error, a.tolerance())
+		p.addWarning(Inaccurate, "probabilities may be off by %.2g, and the tolerance is %.2g: raise the budget or the memory limit, or use the engine exact", r.Error, a.tolerance())
 	}
 	if r.Chains != nil {
 		p.warnOfChains()
@@ -81,7 +81,7 @@ func list(names []string) string {
 func (p *Posterior) warnOfChains() {
 	chains := p.result.Chains
 	if count := chains.Divergences(); count > 0 {
-		p.addWarning(Divergences, "%d transitions diverged, so part of the posterior may be missed: raise the target acceptance", count)
+		p.addWarning(Divergences, "%d transitions diverged, so part of the posterior may be missed: use the engine %s with a higher target acceptance", count, strings.Replace(p.Engine(), "auto", "exact", 1))
 	}
 	var (
 		analyzer diagnostic.Analyzer

@@ -118,7 +118,7 @@ func (f *fit) findModes(ctx context.Context) error {
 		return err
 	}
 	f.say("found a mode of Laplace's approximation in %d evaluations", f.Evaluations())
-	modes, finished, err := f.FindOtherModes(ctx, modes[0], min(max(0.003*f.Budget, 1.5*f.Work()), 0.05*f.Budget))
+	modes, finished, err := f.FindOtherModes(ctx, modes[0], min(max(0.003*f.Budget, 1.5*f.Work()), 0.05*f.Budget), 0.2*f.Budget)
 	switch {
 	case err != nil:
 		return err

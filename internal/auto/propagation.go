@@ -50,17 +50,19 @@ func (f *fit) byPropagation(ctx context.Context) (*engine.Result, error) {
 		return nil, err
 	}
 	tolerance := f.Tolerance
-	var joint laplace.Joint
-	if shape := f.shapeError(f.Evaluator(0).Marginals()); shape > 1.5*f.Tolerance {
+	var together joint
+	marginals := f.Evaluator(0).Marginals()
+	if shape := f.shapeError(marginals); shape > 1.5*f.Tolerance {
 		tolerance = max(tolerance, 0.1) // it will only guide what comes next
-	} else if joint, err = f.measureJoint(ctx, pairs); err != nil {
+	} else if together, err = f.measureJoint(ctx, pairs, marginals); err != nil {
 		return nil, err
 	}
 	r, err := f.integrate(ctx, "expectation propagation", propagation(pairs), modes, tolerance)
 	if err != nil {
 		return nil, err
 	}
-	f.addPropagationError(r, pairs, f.applyJoint(r, joint))
+	together.apply(r)
+	f.addPropagationError(r, pairs, together.err)
 	f.say("integrated expectation propagation, corrected for pairs of rows, on %d points: estimated error %.2g", len(r.Components), r.Error)
 	return r, nil
 }

@@ -133,9 +133,13 @@ func reach(variance float64) float64 { return min(2.5+2*math.Sqrt(variance), 5) 
 
 // FindOtherModes climbs from both sides of a mode in each hyperparameter, and from where priors and data conflict, for
 // at most about that many operations. It returns all modes, the largest first, and whether it finished.
-func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance float64) (modes []*ccd.Mode, finished bool, err error) {
+// Where priors and data conflict, a second mode is likely, and the second allowance holds.
+func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance, inConflict float64) (modes []*ccd.Mode, finished bool, err error) {
 	ofPrior, ofData := j.starts()
 	starts := j.conflictStarts(first, ofPrior)
+	if starts != nil {
+		allowance = inConflict
+	}
 	perEvaluation := j.Work() / float64(j.evaluations)
 	patient := len(first.X) > 1 && allowance > 30*float64(len(first.X))*perEvaluation
 	covariance := first.Covariance()

@@ -11,7 +11,7 @@ func (s *System) denseBlock() int {
 	order := s.nodeOrder()
 	b := order[len(order)-1]
 	block := &s.Blocks[b]
-	if block.Coefficients && len(block.Multipliers) == 0 && (block.Size() <= 8 || 4*block.Design.NNZ() >= block.Size()*s.Rows()) {
+	if block.Coefficients && len(block.Multipliers) == 0 && (block.Size() <= 20 || 4*block.Design.NNZ() >= block.Size()*s.Rows()) {
 		return b
 	}
 	return -1
