@@ -52,6 +52,7 @@ func newMoments(count int) Moments {
 type corrections struct {
 	entries []float64
 	nodes   system.PowerSums
+	second  []float64 // of the values
 }
 
 // AtMode returns the Gaussian at the conditional mode, for the reported values, after Laplace.
@@ -85,7 +86,10 @@ func (e *Evaluator) Marginals() Moments {
 		}
 	}
 	entries := e.entryCovariance()
-	sums := system.PowerSums{Second: make([]float64, len(m.Mean)), Third: m.Skewness}
+	if e.corrections.second == nil {
+		e.corrections.second = make([]float64, len(m.Mean))
+	}
+	sums := system.PowerSums{Second: e.corrections.second, Third: m.Skewness}
 	e.system.ReportPowerSums(e.nodePowerSums(entries, k2, e.third), entries, k2, e.third, sums)
 	for k, sd := range m.StdDev {
 		if sd == 0 {
