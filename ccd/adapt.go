@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
-
 	"github.com/latentgo/latent/internal/kernel"
 )
 

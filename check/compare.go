@@ -8,9 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
-	"github.com/latentgo/latent/lgm"
-
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/lgm"
 )
 
 // Difference is a model's ELPD less that of the best, with the standard error of that difference.

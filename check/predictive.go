@@ -10,9 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/fault"
-	"github.com/latentgo/latent/lgm"
-
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/lgm"
 )
 
 // PIT returns each row's probability integral transform given all the other rows, and NaN for a row without a response. Under a

@@ -4,9 +4,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/latentgo/latent/lgm"
-
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/lgm"
 )
 
 // Score estimates how well a model predicts new data, as the expected log predictive density. Higher is better, and -2 times it

@@ -6,10 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/suggest"
 	"github.com/latentgo/latent/table"
-
-	"github.com/latentgo/latent/internal/kernel"
 )
 
 // function computes a value from that of its first argument.

@@ -5,11 +5,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
-
-	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Evaluator approximates the posterior of a model's hyperparameters, one point at a time. A point is on the

@@ -5,9 +5,8 @@ import (
 	"math"
 
 	"github.com/latentgo/latent/internal/kernel"
-	"github.com/latentgo/latent/internal/system"
-
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/internal/system"
 )
 
 // Groups integrates the latent values out by quadrature, one at a time, in a model where they are independent given

@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/kernel"
-
 	"github.com/latentgo/latent/internal/special"
 )
 

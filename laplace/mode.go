@@ -1,6 +1,7 @@
 package laplace
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -8,9 +9,8 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
-	"github.com/latentgo/latent/likelihood"
-
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/likelihood"
 )
 
 const maxNewtonSteps = 200
@@ -73,7 +73,7 @@ func (e *Evaluator) newton(ctx context.Context) (float64, error) {
 	copy(e.trial, e.x)
 	height, err := e.evaluateTrial(ctx)
 	if err != nil || !special.Finite(height) {
-		return 0, firstOf(err, errNotFinite)
+		return 0, cmp.Or(err, errNotFinite)
 	}
 	quadratic := e.system.Likelihood.Quadratic
 	// The number of steps with an old factor that cost as much as a new one.
@@ -196,11 +196,4 @@ func (e *Evaluator) likelihoodPass(room *scratch, first, last int) float64 {
 	e.likelihood.Eval(first, eta, batch(logProb, e.slope[first:last], curvature, e.third[first:last]))
 	floats.Scale(-1, curvature)
 	return kernel.Sum(logProb)
-}
-
-func firstOf(err, otherwise error) error {
-	if err != nil {
-		return err
-	}
-	return otherwise
 }

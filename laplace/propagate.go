@@ -1,6 +1,7 @@
 package laplace
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -8,7 +9,6 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
-
 	"github.com/latentgo/latent/internal/special"
 )
 
@@ -75,7 +75,7 @@ func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
 		peak, err := e.sweep(ctx)
 		mismatch := kernel.Sum(s.mismatch)
 		if err != nil || !special.Finite(peak+mismatch) {
-			return 0, firstOf(err, errNoFixedPoint)
+			return 0, cmp.Or(err, errNoFixedPoint)
 		}
 		if mismatch < tolerance {
 			return peak, nil

@@ -12,9 +12,8 @@ import (
 
 // checkBytes refuses a need past the memory limit.
 func checkBytes(need float64, limit int64, mend string) error {
-	const mebibyte = 1 << 20
 	if need > float64(limit) {
-		return &fault.LimitError{What: "MiB of memory", Need: math.Ceil(need / mebibyte), Limit: float64(limit) / mebibyte, Mend: mend + ", or raise the memory limit"}
+		return fault.OverMemory(need, limit, mend)
 	}
 	return nil
 }

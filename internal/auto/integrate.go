@@ -36,8 +36,6 @@ func (f *fit) integrate(ctx context.Context, name string, approximate engine.App
 	return r, nil
 }
 
-const mostDesigned = 12
-
 // adapt integrates on an adaptive design and, if that does not settle, by importance sampling.
 func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode, tolerance float64) (_ *ccd.Integral, method string, _ error) {
 	// An evaluation at the centre is about as dear as those to come, and half the budget stays for sampling.
@@ -50,11 +48,15 @@ func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode,
 	if f.Similar && f.Start.Error <= f.Tolerance {
 		options.Like = f.Start.Integral
 	}
+	byImportance := func(earlier *ccd.Integral) (*ccd.Integral, string, error) {
+		options.Tolerance, options.Across = 0.85*tolerance, f.moreSpread(len(modes[0].X))
+		integral, err := ccd.Importance(ctx, density, modes, earlier, options)
+		return integral, "importance sampling", err
+	}
+	const mostDesigned = 12
 	if d := len(modes[0].X); d > mostDesigned && affordable() > 2000*d {
 		f.say("took importance sampling, since a design seldom settles in %d dimensions", d)
-		options.Tolerance, options.Across = 0.85*tolerance, f.moreSpread(d)
-		integral, err := ccd.Importance(ctx, density, modes, nil, options)
-		return integral, "importance sampling", err
+		return byImportance(nil)
 	}
 	integral, err := ccd.Adapt(ctx, density, modes, options)
 	options.Tolerance, options.MaxPoints = 0.85*tolerance, affordable()
@@ -68,9 +70,7 @@ func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode,
 	}
 	f.say("the adaptive design did not settle, as happens on a curved ridge, so went on to importance sampling")
 	f.Forget()
-	options.Across = f.moreSpread(len(modes[0].X))
-	integral, err = ccd.Importance(ctx, density, modes, integral, options)
-	return integral, "importance sampling", err
+	return byImportance(integral)
 }
 
 // moreSpread returns the direction, in that many dimensions, in which every source of variation grows alike. The ridges on

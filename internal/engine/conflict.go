@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -15,7 +16,7 @@ func (j *Job) conflictStarts(mode *ccd.Mode, ofPrior []float64) (starts []ccd.St
 	const strained = 9 // three standard deviations
 	hypers, covariance := j.System.Hypers, mode.Covariance()
 	add := func(k int, free float64) {
-		if distance := math.Abs(free - mode.X[k]); distance > reach(covariance.At(k, k)) && distance < math.MaxFloat64 {
+		if distance := math.Abs(free - mode.X[k]); distance > reach(covariance.At(k, k)) && special.Finite(distance) {
 			starts = append(starts, holding(mode, k, free))
 		}
 	}
@@ -47,7 +48,7 @@ func (j *Job) handoverStarts(mode *ccd.Mode, ofPrior []float64) (starts []ccd.St
 	for _, from := range busy {
 		for _, to := range idle {
 			start := holding(mode, from, ofPrior[from])
-			if start.X[to] = hypers.All[hypers.Free[to]].Free(large * j.System.Likelihood.Unit); math.Abs(start.X[to]) < math.MaxFloat64 {
+			if start.X[to] = hypers.All[hypers.Free[to]].Free(large * j.System.Likelihood.Unit); special.Finite(start.X[to]) {
 				starts = append(starts, start)
 			}
 		}

@@ -70,7 +70,7 @@ func (j *Job) prepare(e *laplace.Evaluator, p *ccd.Point) error {
 		}
 	}
 	if e.SetThreads(threads); p.From != nil || !j.searching {
-		e.Restart(j.stateOf(from))
+		e.Restart(j.State(from))
 	}
 	j.searching = p.From == nil
 	if p.Index > 0 && int64(p.Index)*j.ComponentBytes() > j.Room() {
@@ -79,7 +79,8 @@ func (j *Job) prepare(e *laplace.Evaluator, p *ccd.Point) error {
 	return nil
 }
 
-func (j *Job) stateOf(p *ccd.Point) *laplace.State {
+// State returns where the evaluation of a mode or of a design's point ended, or nil if that was not kept.
+func (j *Job) State(p *ccd.Point) *laplace.State {
 	if record := j.records[p]; record != nil {
 		return record.State
 	}
@@ -136,6 +137,3 @@ func (j *Job) At(ctx context.Context, stage string, approximate Approximation, x
 	j.keep(p)
 	return p, nil
 }
-
-// State returns where the evaluation of a mode or of a design's point ended.
-func (j *Job) State(p *ccd.Point) *laplace.State { return j.stateOf(p) }

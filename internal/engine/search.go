@@ -11,6 +11,7 @@ import (
 
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -24,7 +25,7 @@ func (j *Job) starts() (ofPrior, ofData []float64) {
 		// The median of a symmetric prior can be a saddle.
 		typical, plain := t.Quantile(0.6), 0.2
 		if t.Hyper().Domain == prior.Scale {
-			if free := t.Free(j.System.Likelihood.Unit / 2); math.Abs(free) < math.MaxFloat64 {
+			if free := t.Free(j.System.Likelihood.Unit / 2); special.Finite(free) {
 				plain = free
 			}
 		}
@@ -175,7 +176,7 @@ func (j *Job) FindOtherModes(ctx context.Context, first *ccd.Mode, allowance, in
 	slices.SortStableFunc(modes, func(a, b *ccd.Mode) int { return int(math.Copysign(1, b.LogMass()-a.LogMass())) })
 	finished = !cut
 	for _, mode := range modes {
-		if j.stateOf(mode.Point) == nil {
+		if j.State(mode.Point) == nil {
 			if mode.Point, err = j.At(ctx, searchStage, Laplace, mode.X, first.Point); err != nil {
 				return nil, false, err
 			}

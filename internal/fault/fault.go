@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // The kinds of error, for errors.Is. A cancelled call returns its context's error.
@@ -47,3 +48,9 @@ func (e *LimitError) Error() string {
 
 // Unwrap returns ErrLimit.
 func (e *LimitError) Unwrap() error { return ErrLimit }
+
+// OverMemory returns the refusal of a need of bytes that is past a fit's memory limit. Mend says how to need fewer.
+func OverMemory(need float64, limit int64, mend string) error {
+	const mebibyte = 1 << 20
+	return &LimitError{What: "MiB of memory", Need: math.Ceil(need / mebibyte), Limit: float64(limit) / mebibyte, Mend: mend + ", or raise the memory limit"}
+}

@@ -9,11 +9,10 @@ import (
 
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/internal/csr"
+	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
-
-	"github.com/latentgo/latent/internal/kernel"
 )
 
 // Visit receives the values of some rows in one joint draw, and may change them. Calls with different workers run concurrently.

@@ -8,10 +8,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/internal/engine"
+	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/internal/system"
-
-	"github.com/latentgo/latent/internal/kernel"
 )
 
 // thin returns a few of the components, the most central first, with new weights. They give nearly the same answer

@@ -159,9 +159,7 @@ func (s *System) Bytes(evaluators int) int64 {
 // CheckMemory refuses a need of more bytes than the limit, unless that is zero.
 func CheckMemory(need, limit int64) error {
 	if limit > 0 && need > limit {
-		const mebibyte = 1 << 20
-		return &fault.LimitError{What: "MiB of memory", Need: math.Ceil(float64(need) / mebibyte), Limit: float64(limit) / mebibyte,
-			Mend: "make the model smaller, or raise the memory limit"}
+		return fault.OverMemory(float64(need), limit, "make the model smaller")
 	}
 	return nil
 }
