@@ -24,7 +24,8 @@ type Coding struct {
 	Scales  map[string]Scale    `json:",omitempty"` // of scale(x), and of a date as a covariate
 	Cycles  map[string]Cycle    `json:",omitempty"`
 
-	// MemoryLimit is to Apply what Spec.MemoryLimit is to Build. It is for the caller to set, and is not saved as JSON.
+	// MemoryLimit is to Apply what Spec.MemoryLimit is to Build. It is not saved as JSON: package store sets it
+	// to the limit under which a fit is loaded.
 	MemoryLimit int64 `json:"-"`
 }
 

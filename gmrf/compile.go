@@ -14,37 +14,6 @@ import (
 	"github.com/latentgo/latent/prior"
 )
 
-// Limits on one field, products included. They are checked before its memory is allocated.
-const (
-	MaxNodes   = 10_000_000
-	MaxEntries = 100_000_000 // in the lower triangle of the precision
-)
-
-func checkNodes(nodes float64, mend string) error {
-	if !(nodes <= MaxNodes) {
-		return &fault.LimitError{What: "latent nodes", Need: nodes, Limit: MaxNodes, Mend: mend}
-	}
-	return nil
-}
-
-func checkEntries(entries float64, mend string) error {
-	if entries > MaxEntries {
-		return &fault.LimitError{What: "entries of the precision matrix", Need: entries, Limit: MaxEntries, Mend: mend}
-	}
-	return nil
-}
-
-// The least memory that a fit needs for an entry of a precision, and for a node of a mesh.
-const bytesPerEntry, bytesPerMeshNode = 64, 2048
-
-// checkMemory is for fields that can be far larger than their data.
-func (d Data) checkMemory(entries float64, mend string) error {
-	if need := entries * bytesPerEntry; d.MemoryLimit > 0 && need > float64(d.MemoryLimit) {
-		return &fault.LimitError{What: "or more MiB of memory", Need: need / (1 << 20), Limit: float64(d.MemoryLimit) / (1 << 20), Mend: mend}
-	}
-	return nil
-}
-
 // Compile compiles any field, checks the result, and fills in the functions Label, Locate and Notes where
 // they are nil. The design has a row for each of the data's locations, as Locate gives it, and is nil if there are none.
 // A panic in the field comes back as an error.
@@ -84,6 +53,9 @@ func compile(ctx context.Context, field Field, data Data) (*Structure, error) {
 	}
 	if data.Observed != nil && len(data.Observed) != data.Len() {
 		return nil, fault.Input("Observed has %d entries for %d locations", len(data.Observed), data.Len())
+	}
+	if err := data.checkScaling(ctx, field); err != nil {
+		return nil, err
 	}
 	given, err := field.Compile(ctx, data)
 	if err != nil {

@@ -180,7 +180,7 @@ func checkRebuilt(t *testing.T, s *gmrf.Structure, c specimen, working []float64
 	if err := gob.NewEncoder(&saved).Encode(s.Describe()); err != nil || gob.NewDecoder(&saved).Decode(&description) != nil {
 		t.Fatal("the description is not plain data:", err)
 	}
-	rebuilt := must(description.Rebuild(t.Context(), c.field))
+	rebuilt := must(description.Rebuild(t.Context(), 0, c.field))
 	got, _ := fill(rebuilt, working)
 	want, _ := fill(s, working)
 	requireNear(t, "the rebuilt precision", got, want, 0)

@@ -53,7 +53,7 @@ func (f Constrained) Compile(ctx context.Context, data Data) (*Structure, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.withOwnLogDet(ctx, data.Threads); errors.Is(err, fault.ErrConvergence) {
+	if err := s.withOwnLogDet(ctx, data); errors.Is(err, fault.ErrConvergence) {
 		return nil, fault.Input("its constrained precision is singular to working precision: use fewer nodes")
 	} else if err != nil {
 		return nil, err

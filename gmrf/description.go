@@ -53,13 +53,14 @@ func (s *Structure) Describe() Description {
 }
 
 // Rebuild compiles the described field. A user's own fields are not described, and must be supplied again, in the order in
-// which a Product has them. They are compiled without data, so they must know their own size.
-func (d Description) Rebuild(ctx context.Context, own ...Field) (*Structure, error) {
+// which a Product has them. They are compiled without data, so they must know their own size. The memory limit is
+// as in Data.
+func (d Description) Rebuild(ctx context.Context, memoryLimit int64, own ...Field) (*Structure, error) {
 	field, err := d.field(&own, 0)
 	if err != nil {
 		return nil, err
 	}
-	s, _, err := Compile(ctx, field, Data{})
+	s, _, err := Compile(ctx, field, Data{MemoryLimit: memoryLimit})
 	return s, err
 }
 

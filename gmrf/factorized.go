@@ -53,15 +53,18 @@ func (p *pinned) cut(values []float64, diagonal float64) {
 }
 
 // withOwnLogDet replaces the log-determinant of a structure without constraints by one from a factorisation.
-func (s *Structure) withOwnLogDet(ctx context.Context, threads int) error {
-	analysis, err := pin(ctx, s, threads)
+func (s *Structure) withOwnLogDet(ctx context.Context, data Data) error {
+	analysis, err := pin(ctx, s, data.Threads)
 	if err != nil {
+		return err
+	}
+	if err := data.checkFactor(analysis.symbolic); err != nil {
 		return err
 	}
 	source, pattern, hypers := s.NewPrecision, s.Pattern, len(s.Hypers)
 	create := func() *factorized {
 		return &factorized{
-			pinned: analysis, pattern: pattern, source: source(), ctx: context.Background(), factor: newFactor(analysis.symbolic, threads),
+			pinned: analysis, pattern: pattern, source: source(), ctx: context.Background(), factor: newFactor(analysis.symbolic, analysis.threads),
 			scratch: make([]float64, len(pattern.Row)), spurious: make([]float64, hypers),
 		}
 	}

@@ -58,7 +58,7 @@ func FuzzTimes(f *testing.F) {
 		if logDet, err := s.NewPrecision().Fill(working, entries); err != nil || math.IsNaN(logDet) || math.IsInf(logDet, 0) {
 			t.Fatalf("%s: logDet = %v, %v", s.Name, logDet, err)
 		}
-		rebuilt, err := s.Describe().Rebuild(t.Context())
+		rebuilt, err := s.Describe().Rebuild(t.Context(), 0)
 		if err != nil {
 			t.Fatal(s.Name, err)
 		}

@@ -60,7 +60,7 @@ func (f Generic) Compile(ctx context.Context, data Data) (*Structure, error) {
 		return nil, err
 	}
 	s.Name, s.Hypers, s.Label, s.Locate = fmt.Sprintf("a given precision of %d nodes", n), []prior.Hyper{sd}, names.label, names.locate
-	if err := s.withOwnLogDet(ctx, data.Threads); errors.Is(err, fault.ErrConvergence) {
+	if err := s.withOwnLogDet(ctx, data); errors.Is(err, fault.ErrConvergence) {
 		return nil, fault.Input("its Matrix is not positive definite: if it is singular, list all of its null directions in Null")
 	} else if err != nil {
 		return nil, err

@@ -135,7 +135,7 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%T: the error is %q, want %v that says %q", c.field, err, c.kind, c.want)
 		}
 	}
-	if _, err := compile(t, ring{N: 3}, gmrf.Locations{}).Describe().Rebuild(t.Context()); err == nil || !strings.Contains(err.Error(), "ring") {
+	if _, err := compile(t, ring{N: 3}, gmrf.Locations{}).Describe().Rebuild(t.Context(), 0); err == nil || !strings.Contains(err.Error(), "ring") {
 		t.Errorf("rebuilding a user's own field gives %v", err)
 	}
 }

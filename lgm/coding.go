@@ -197,7 +197,7 @@ func (c coding) describe() codingDescription {
 
 // rebuild returns the coding, and its blocks without their Design, Multipliers and priors (those of the Hypers are defaults).
 // A term's own fields, its Field and then its Group's, are supplied under its name.
-func (d codingDescription) rebuild(ctx context.Context, own map[string][]gmrf.Field) (coding, []system.Block, error) {
+func (d codingDescription) rebuild(ctx context.Context, memoryLimit int64, own map[string][]gmrf.Field) (coding, []system.Block, error) {
 	c := coding{coefficients: d.Coefficients}
 	for _, coefficient := range d.Coefficients {
 		if slices.ContainsFunc(coefficient.Intercepts, func(j int) bool { return j < 0 || j >= len(d.Coefficients) }) {
@@ -209,7 +209,7 @@ func (d codingDescription) rebuild(ctx context.Context, own map[string][]gmrf.Fi
 		blocks = append(blocks, c.coefficientBlock())
 	}
 	for _, t := range d.Terms {
-		field, err := t.Field.Rebuild(ctx, own[t.Traits.Name]...)
+		field, err := t.Field.Rebuild(ctx, memoryLimit, own[t.Traits.Name]...)
 		if err == nil {
 			field, err = field.Stabilized(ctx)
 		}

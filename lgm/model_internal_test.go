@@ -128,7 +128,7 @@ func TestRebuiltCodingPlacesTheFittedRows(t *testing.T) {
 	if text, err := json.Marshal(c.coding.describe()); err != nil || json.Unmarshal(text, &description) != nil {
 		t.Fatal("the description is not plain data", err)
 	}
-	rebuilt, blocks, err := description.rebuild(t.Context(), nil)
+	rebuilt, blocks, err := description.rebuild(t.Context(), 0, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -52,7 +52,7 @@ func RestorePredictor(ctx context.Context, data []byte, options RestoreOptions) 
 	}
 	p := &Predictor{family: d.Family, offset: d.Offset, memoryLimit: limit}
 	layout := predict.Layout{Hypers: len(d.Family.Hypers)}
-	if p.coding, layout.Blocks, err = d.Coding.rebuild(ctx, options.Fields); err != nil {
+	if p.coding, layout.Blocks, err = d.Coding.rebuild(ctx, limit, options.Fields); err != nil {
 		return nil, err
 	}
 	layout.Blocks = layout.Blocks[len(layout.Blocks)-len(p.coding.terms):] // the coefficients have no constraints

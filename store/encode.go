@@ -75,6 +75,9 @@ func Decode(ctx context.Context, r io.Reader, options Options) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.Coding != nil {
+		p.Coding.MemoryLimit = options.MemoryLimit
+	}
 	return &Fit{predictor, p.Coding, p.Summary}, nil
 }
 
