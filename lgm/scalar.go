@@ -7,6 +7,7 @@ import (
 
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/internal/engine"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/marginal"
 	"github.com/latentgo/latent/prior"
 )
@@ -90,7 +91,7 @@ func (p *Posterior) describeDerived(derived gmrf.Derived, first, last int) (s sc
 		setting.Set(at[:hypers.Dim()])
 		value := derived.Value(setting.Working[first:last])
 		if derived.Positive {
-			return min(max(math.Log(value), -700), 700)
+			return special.Clamp(math.Log(value), 700)
 		}
 		return value
 	})

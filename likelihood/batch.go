@@ -80,24 +80,13 @@ func fill(s []float64, value float64) {
 	}
 }
 
-// clamp limits x to ±limit, and lets NaN through.
-func clamp(x, limit float64) float64 {
-	if x > limit {
-		return limit
-	}
-	if x < -limit {
-		return -limit
-	}
-	return x
-}
-
 // linearBeyond is the |η| past which a log density that tends to a line is continued as one,
 // because a mean or a chance would underflow.
 const linearBeyond = 300
 
-// extend moves a jet that was taken at clamp(eta, linearBeyond) on to eta.
+// extend moves a jet that was taken at Clamp(eta, linearBeyond) on to eta.
 func extend(j jet, eta float64) jet {
-	j.Value += j.D1 * (eta - clamp(eta, linearBeyond))
+	j.Value += j.D1 * (eta - special.Clamp(eta, linearBeyond))
 	return j
 }
 

@@ -31,7 +31,7 @@ func (f Beta) Compile() (*Likelihood, error) {
 	return model{
 		spec: Spec{Name: "beta"}, responses: data,
 		hypers: []prior.Hyper{hyper("phi", prior.Positive, f.Phi, dispersionPrior())},
-		guess:  func(row int) float64 { return clamp(logY[row]-logRest[row], 8) },
+		guess:  func(row int) float64 { return special.Clamp(logY[row]-logRest[row], 8) },
 		newLaw: func() law { return &betaLaw{logY: logY, logRest: logRest} },
 	}.compile()
 }

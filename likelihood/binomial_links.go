@@ -57,7 +57,7 @@ func evalCLogLog(successes, failures, constant, eta []float64, out Batch) {
 	var logFailure, p, logP scratch
 	n := len(eta)
 	for i, x := range eta {
-		logFailure[i] = clamp(x, 690)
+		logFailure[i] = special.Clamp(x, 690)
 	}
 	kernel.Exp(logFailure[:], logFailure[:n])
 	for i := range eta {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -106,7 +107,7 @@ func (m model) instance() instance { return instance{m.newLaw(), make([]float64,
 // SetHypers keeps the working values where their exponentials can still be squared.
 func (i *instance) SetHypers(working []float64) {
 	for k := range i.working {
-		i.working[k] = clamp(working[k], 150)
+		i.working[k] = special.Clamp(working[k], 150)
 	}
 	i.law.set(i.working)
 }

@@ -10,12 +10,12 @@ import (
 
 // The beta and the beta-binomial family both work on the shapes p·phi and q·phi, with p = 1-q the logistic function of η.
 
-// chances holds p and q for a block of rows, at clamp(η, linearBeyond).
+// chances holds p and q for a block of rows, at Clamp(η, linearBeyond).
 type chances struct{ p, q, logP, logQ scratch }
 
 func (c *chances) set(eta []float64) {
 	for i, x := range eta {
-		c.logP[i] = clamp(x, linearBeyond)
+		c.logP[i] = special.Clamp(x, linearBeyond)
 	}
 	kernel.Logistic(c.logQ[:], c.p[:], c.q[:], c.logP[:len(eta)])
 	for i, x := range c.logP[:len(eta)] {
@@ -40,7 +40,7 @@ func (c *chances) combine(i int, f, g jet) jet {
 func slopeOf(j jet) jet { return jet{j.D1, j.D2, j.D3, 0} }
 
 func shapes(phi, eta float64) (a, b float64) {
-	eta = clamp(eta, linearBeyond)
+	eta = special.Clamp(eta, linearBeyond)
 	return phi * special.Logistic(eta), phi * special.Logistic(-eta)
 }
 

@@ -62,6 +62,6 @@ func (*volatilityLaw) rand(_ int, eta float64, rng *rand.Rand) float64 {
 }
 
 func (l *volatilityLaw) cdf(row int, eta float64) (below, upTo float64) {
-	p := special.NormalCDF(l.y[row] * math.Exp(-clamp(eta/2, 700)))
+	p := special.NormalCDF(l.y[row] * math.Exp(-special.Clamp(eta/2, 700)))
 	return p, p
 }

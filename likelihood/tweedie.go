@@ -61,7 +61,7 @@ type tweedieLaw struct {
 }
 
 func (l *tweedieLaw) set(working []float64) {
-	logit := clamp(working[1], 20)
+	logit := special.Clamp(working[1], 20)
 	l.r, l.s = special.Logistic(logit), special.Logistic(-logit)
 	l.logCount, l.logSize = -working[0]-math.Log(l.s), -working[0]-math.Log(l.r)
 }
@@ -147,7 +147,7 @@ func (l *tweedieLaw) rand(_ int, eta float64, rng *rand.Rand) float64 {
 }
 
 func (l *tweedieLaw) cdf(row int, eta float64) (below, upTo float64) {
-	count, size := math.Exp(clamp(l.logCount+l.s*eta, 600)), math.Exp(l.logSize+l.logY[row]-l.r*eta)
+	count, size := math.Exp(special.Clamp(l.logCount+l.s*eta, 600)), math.Exp(l.logSize+l.logY[row]-l.r*eta)
 	p, shape := math.Exp(-count), l.s/l.r
 	switch {
 	case l.y[row] == 0:

@@ -137,7 +137,7 @@ func (t *Transform) Quantile(p float64) float64 {
 	if special.Finite(t.hi) {
 		natural = min(natural, t.hi-max(tiny, math.Abs(t.hi)*1e-15))
 	}
-	return t.Free(min(max(natural, -huge), huge))
+	return t.Free(special.Clamp(natural, huge))
 }
 
 // Fixed returns the working value of a hyperparameter that is not estimated.

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/plot/vg"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // Axis describes one axis of a plot. The zero value is a linear axis that spans the layers.
@@ -105,7 +107,7 @@ type scale struct {
 func (s scale) place(v float64) (at vg.Length, ok bool) {
 	w := s.warp(v)
 	// Far beyond the panel, a place serves only as a direction.
-	share := min(max((w-s.shown.low)/s.shown.width(), -1e6), 1e6)
+	share := special.Clamp((w-s.shown.low)/s.shown.width(), 1e6)
 	return s.from + vg.Length(share)*(s.to-s.from), showable(w)
 }
 

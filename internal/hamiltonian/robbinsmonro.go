@@ -1,6 +1,10 @@
 package hamiltonian
 
-import "math"
+import (
+	"math"
+
+	"github.com/latentgo/latent/internal/special"
+)
 
 // RobbinsMonro steers a step size to a target acceptance by stochastic approximation. Its iterates swing
 // far less than those of dual averaging, so it suits acceptances as noisy as a random walk's. By Kesten's
@@ -22,7 +26,7 @@ func (r *RobbinsMonro) Update(accept float64) {
 		r.turns++
 	}
 	r.previous = excess
-	r.logStep = max(-maxLogStep, min(r.logStep+2*excess/(2+r.turns), maxLogStep))
+	r.logStep = special.Clamp(r.logStep+2*excess/(2+r.turns), maxLogStep)
 }
 
 // retarget changes the acceptance aimed at, and moves the step size to match: in Hamiltonian

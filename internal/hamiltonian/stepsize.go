@@ -3,6 +3,8 @@ package hamiltonian
 import (
 	"context"
 	"math"
+
+	"github.com/latentgo/latent/internal/special"
 )
 
 // dualAverage steers a step size to a target acceptance, by Nesterov's dual averaging with the
@@ -29,7 +31,7 @@ func (d *dualAverage) update(accept float64) float64 {
 	d.count++
 	d.shortfall += (d.target - accept - d.shortfall) / (d.count + delay)
 	logStep := d.centre - math.Sqrt(d.count)/shrinkage*d.shortfall
-	logStep = max(-maxLogStep, min(logStep, maxLogStep))
+	logStep = special.Clamp(logStep, maxLogStep)
 	d.averaged += math.Pow(d.count, -forgetful) * (logStep - d.averaged)
 	return math.Exp(logStep)
 }

@@ -161,7 +161,7 @@ func (c *cavities) integrateCDF(ctx context.Context, working []float64) error {
 			continue
 		}
 		mean, sd := c.tilted(i)
-		step, start, total := max(min(sd, c.system.Likelihood.Unit)+1e-300, wide/1e4)/wide, clamp((mean-c.shift[i])/wide, reach), 0.0
+		step, start, total := max(min(sd, c.system.Likelihood.Unit)+1e-300, wide/1e4)/wide, special.Clamp((mean-c.shift[i])/wide, reach), 0.0
 		for _, side := range []float64{1, -1} {
 			for k := 0; ; k++ {
 				z := start + side*step*(float64(k)+0.5)

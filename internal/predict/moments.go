@@ -9,6 +9,7 @@ import (
 
 	"github.com/latentgo/latent/internal/csr"
 	"github.com/latentgo/latent/internal/parallel"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/marginal"
 )
@@ -142,7 +143,7 @@ func (m *moments) mixture(row int, components []marginal.Component, room []float
 	if m.shaper != nil {
 		nodes, weights := csr.Row(m.central, i)
 		gain, own := m.shaper.shape(nodes, weights, m.variance[0][i], room)
-		stretch, skewness = 1+clamp(gain, mostGain)/2, clamp(own, 2)
+		stretch, skewness = 1+special.Clamp(gain, mostGain)/2, special.Clamp(own, 2)
 		if m.novel[0] != nil && skewness != 0 {
 			share := m.variance[0][i] / (m.variance[0][i] + m.novel[0][i])
 			skewness *= share * math.Sqrt(share)

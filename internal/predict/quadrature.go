@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/marginal"
 )
 
@@ -44,7 +45,7 @@ func (q *quadrature) rule(sd, skewness float64) (nodes, weights []float64) {
 		key.step = 0.75
 	}
 	if !math.IsNaN(skewness) {
-		key.skewness = int(math.Round(clamp(skewness, 2) / grain))
+		key.skewness = int(math.Round(special.Clamp(skewness, 2) / grain))
 	}
 	g, known := q.grids[key]
 	if !known {

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 )
 
 // The purposes of random numbers, each of which has its own streams.
@@ -45,8 +46,6 @@ const mostSkewness = 1.2
 
 // skewed turns a standard normal number into one with no mean, unit variance, and nearly that skewness.
 func skewed(z, skewness float64) float64 {
-	bend := clamp(skewness, mostSkewness) / 6
+	bend := special.Clamp(skewness, mostSkewness) / 6
 	return z*math.Sqrt(1-2*bend*bend) + bend*(z*z-1)
 }
-
-func clamp(x, bound float64) float64 { return max(-bound, min(x, bound)) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/latentgo/latent/internal/csr"
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/special"
 	"github.com/latentgo/latent/internal/system"
 )
 
@@ -168,7 +169,7 @@ func (f *Field) transportOf(ctx context.Context, c *Component) (*transport, erro
 			gain, skewness := s.shape(nodes, weights, variance, room)
 			second, third := c.Second[j]/max(math.Abs(gain)/mostGain, 1), c.Third[j]/max(math.Abs(skewness)/mostSkewness, 1)
 			// The square has a variance of its own, which the linear part gives up.
-			second -= third * math.Sqrt(max(variance, 0)) * clamp(skewness, mostSkewness) / 18
+			second -= third * math.Sqrt(max(variance, 0)) * special.Clamp(skewness, mostSkewness) / 18
 			t.linear, t.quadratic = append(t.linear, second/2), append(t.quadratic, third/6)
 		}
 		return t, nil

@@ -15,3 +15,14 @@ func AllFinite(values []float64) bool {
 
 // IsProbability reports whether p lies from 0 to 1.
 func IsProbability(p float64) bool { return p >= 0 && p <= 1 }
+
+// Clamp limits x to ±limit, and lets NaN through.
+func Clamp(x, limit float64) float64 {
+	if x > limit {
+		return limit
+	}
+	if x < -limit {
+		return -limit
+	}
+	return x
+}

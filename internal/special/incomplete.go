@@ -61,7 +61,7 @@ func BetaCDF(a, b, logit float64) (lower, upper float64) {
 
 // edgeworth returns both tails at the standard score z of a nearly normal variable.
 func edgeworth(z, skewness, kurtosis float64) (lower, upper float64) {
-	z = min(max(z, -40), 40)
+	z = Clamp(z, 40)
 	zz := z * z
 	series := skewness/6*(zz-1) + kurtosis/24*z*(zz-3) + skewness*skewness/72*z*(zz*(zz-10)+15)
 	shift := series * math.Exp(-zz/2-LogSqrt2Pi)
