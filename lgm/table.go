@@ -6,8 +6,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/latentgo/latent/internal/printable"
 )
 
 // String returns the model, the way it was fitted, a table of the coefficients and hyperparameters with their priors,
@@ -37,7 +38,7 @@ func (p *Posterior) Table(ctx context.Context, probabilities []float64) (string,
 	cells := [][]string{append(head, "ESS", "R-hat", "prior")}
 	add := func(row Row, prior string) {
 		digits := decimals(row.Quantiles[0], row.Quantiles[1])
-		line := []string{printable(row.Name)}
+		line := []string{printable.Line(row.Name)}
 		for _, x := range append([]float64{row.Mean, row.StdDev}, row.Quantiles[2:]...) {
 			line = append(line, formatNumber(x, digits))
 		}
@@ -65,7 +66,7 @@ func (p *Posterior) Table(ctx context.Context, probabilities []float64) (string,
 		if k == 0 {
 			b.WriteByte('\n')
 		}
-		b.WriteString(printable(warning.String()) + "\n")
+		b.WriteString(printable.Line(warning.String()) + "\n")
 	}
 	return b.String(), nil
 }
@@ -77,14 +78,14 @@ func (p *Posterior) writeModel(b *strings.Builder) {
 			missing++
 		}
 	}
-	fmt.Fprintf(b, "Likelihood  %s, %d rows", printable(p.model.likelihood.Name), p.system.Rows())
+	fmt.Fprintf(b, "Likelihood  %s, %d rows", printable.Line(p.model.likelihood.Name), p.system.Rows())
 	if missing > 0 {
 		fmt.Fprintf(b, ", %d without a response", missing)
 	}
 	b.WriteByte('\n')
 	for k, block := range p.system.Blocks {
 		if !block.Coefficients {
-			fmt.Fprintf(b, "Term        %s\n", printable(block.Name+": "+p.model.describeBlock(k)))
+			fmt.Fprintf(b, "Term        %s\n", printable.Line(block.Name+": "+p.model.describeBlock(k)))
 		}
 	}
 }
@@ -125,16 +126,6 @@ func formatNumber(x float64, decimals int) string {
 		return strconv.FormatFloat(x, 'g', 3, 64)
 	}
 	return strconv.FormatFloat(x, 'f', decimals, 64)
-}
-
-// printable keeps control characters in users' names from reaching a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }
 
 // writeColumns sets the first and last columns flush left, and the others flush right.
