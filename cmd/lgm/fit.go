@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/latentgo/latent/formula"
 	"github.com/latentgo/latent/lgm"
-	"github.com/latentgo/latent/store"
 	"github.com/latentgo/latent/table"
 )
 
@@ -62,15 +60,6 @@ type fitRun struct {
 	extras    []extra
 }
 
-// fitted is a finished fit of one table.
-type fitted struct {
-	data      *table.Table
-	design    *formula.Design
-	posterior *lgm.Posterior
-	saved     *store.Fit    // what --save leaves for the batch under --by
-	elapsed   time.Duration // from the table to the posterior
-}
-
 func newFitRun(flags *pflag.FlagSet) *fitRun {
 	r := &fitRun{spec: formula.Spec{Files: userFiles{}, Priors: map[string]string{}}, extras: extras()}
 	flags.StringVarP(&r.spec.Formula, "formula", "f", "", "the `model`, as response ~ terms")
@@ -102,12 +91,8 @@ func (r *fitRun) run(ctx context.Context, c console, args []string) error {
 	if err != nil {
 		return err
 	}
-	path, err := dataPath(c, args)
-	if err != nil {
-		return err
-	}
 	limitThreads(options.Threads)
-	data, err := r.input.read(ctx, c, path)
+	data, err := r.input.readArgument(ctx, c, args)
 	if err != nil {
 		return err
 	}
@@ -147,14 +132,10 @@ func (r *fitRun) fitWhole(ctx context.Context, c console, data *table.Table, opt
 
 // fit fits one group of rows, and computes all that is to be printed of it.
 func (r *fitRun) fit(ctx context.Context, g table.Group, options lgm.Options) (result groupResult, err error) {
-	f, start := &fitted{data: g.Rows}, time.Now()
-	if f.design, err = formula.Build(ctx, r.spec, f.data); err != nil {
-		return result, err
-	}
-	if f.posterior, err = lgm.Fit(ctx, f.design.Model, options); err != nil {
+	f, err := fitTable(ctx, r.spec, g.Rows, options)
+	if err != nil {
 		return groupResult{warnings: f.dataWarnings()}, err
 	}
-	f.elapsed = time.Since(start)
 	sections := make([]section, 1+len(r.extras))
 	sections[0], err = summarize(ctx, f, r.output)
 	for k := 0; k < len(r.extras) && err == nil; k++ {
@@ -164,19 +145,4 @@ func (r *fitRun) fit(ctx context.Context, g table.Group, options lgm.Options) (r
 		sections = nil
 	}
 	return groupResult{sections, f.warnings(), f.saved}, err
-}
-
-func (f *fitted) dataWarnings() (warnings []string) {
-	for _, w := range f.design.Warnings {
-		warnings = append(warnings, "warning: "+w)
-	}
-	return warnings
-}
-
-func (f *fitted) warnings() []string {
-	warnings := f.dataWarnings()
-	for _, w := range f.posterior.Warnings() {
-		warnings = append(warnings, w.String())
-	}
-	return warnings
 }

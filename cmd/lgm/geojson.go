@@ -21,12 +21,7 @@ func (e *geojsonFlag) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&e.path, "geojson", "", "write the map of graph= to this `file`, with the terms' values for each area")
 }
 
-func (e *geojsonFlag) check(r *fitRun) error {
-	if e.path != "" && r.by != "" {
-		return usagef("--geojson describes one fit, and cannot go with --by")
-	}
-	return checkTarget("--geojson", e.path, r.source)
-}
+func (e *geojsonFlag) check(r *fitRun) error { return r.checkTargetOfOneFit("--geojson", e.path) }
 
 func (e *geojsonFlag) after(ctx context.Context, _ *fitRun, f *fitted) (section, error) {
 	if e.path == "" {

@@ -28,6 +28,15 @@ func (f *inputFlags) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.options.Missing, "missing", nil, "a `cell` that stands for a missing value, such as -999; may be repeated")
 }
 
+// readArgument reads the table that a command's arguments name.
+func (f *inputFlags) readArgument(ctx context.Context, c console, args []string) (*table.Table, error) {
+	path, err := dataPath(c, args)
+	if err != nil {
+		return nil, err
+	}
+	return f.read(ctx, c, path)
+}
+
 // read reads the table at path, or standard input if path is "-".
 func (f *inputFlags) read(ctx context.Context, c console, path string) (*table.Table, error) {
 	source, name := c.in, "standard input"

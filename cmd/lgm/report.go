@@ -17,12 +17,7 @@ func (e *reportFlag) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&e.path, "report", "", "write plots and checks to this HTML `file`")
 }
 
-func (e *reportFlag) check(r *fitRun) error {
-	if e.path != "" && r.by != "" {
-		return usagef("--report describes one fit, and cannot go with --by")
-	}
-	return checkTarget("--report", e.path, r.source)
-}
+func (e *reportFlag) check(r *fitRun) error { return r.checkTargetOfOneFit("--report", e.path) }
 
 func (e *reportFlag) after(ctx context.Context, r *fitRun, f *fitted) (section, error) {
 	if e.path == "" {

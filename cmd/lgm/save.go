@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/pflag"
 
@@ -33,22 +31,4 @@ func (e *saveFlag) after(ctx context.Context, r *fitRun, f *fitted) (section, er
 		return section{}, err
 	}
 	return section{}, fit.Save(e.path)
-}
-
-// checkTarget refuses, before the work is done, a file that cannot be written or that holds the data.
-func checkTarget(flag, path, data string) error {
-	if path == "" {
-		return nil
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
-		return usagef("%s: there is no directory %s", flag, filepath.Dir(path))
-	}
-	target, err := os.Stat(path)
-	if err != nil {
-		return nil
-	}
-	if source, err := os.Stat(data); err == nil && os.SameFile(source, target) {
-		return usagef("%s would overwrite the data in %s: name another file", flag, data)
-	}
-	return nil
 }
