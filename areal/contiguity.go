@@ -52,7 +52,7 @@ func (m *Map) Graph(ctx context.Context, rule Contiguity) (*Graph, error) {
 	for pair := range search.found {
 		lists[pair[0]], lists[pair[1]] = append(lists[pair[0]], pair[1]), append(lists[pair[1]], pair[0])
 	}
-	return New(lists, m.labels)
+	return NewGraph(lists, m.labels)
 }
 
 // border is one straight piece of an area's outline.

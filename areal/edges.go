@@ -37,7 +37,7 @@ func FromEdges(edges [][2]string, labels []string) (*Graph, error) {
 		a, b := index[edge[0]], index[edge[1]]
 		lists[a], lists[b] = append(lists[a], b), append(lists[b], a)
 	}
-	return New(lists, labels)
+	return NewGraph(lists, labels)
 }
 
 // ReadEdges reads a list of neighbours with two labels on each line, or one for an island. They are separated by

@@ -14,7 +14,7 @@ import (
 // checkGraph fails unless the graph can be saved and made again, or was refused with an error of a known kind.
 func checkGraph(t *testing.T, g *Graph, err error) {
 	t.Helper()
-	if err == nil && !reflect.DeepEqual(must(New(g.Lists(), g.Labels())), g) {
+	if err == nil && !reflect.DeepEqual(must(NewGraph(g.Lists(), g.Labels())), g) {
 		t.Fatal("the graph differs from its copy")
 	}
 	if err != nil && !errors.Is(err, fault.ErrInput) && !errors.Is(err, fault.ErrLimit) {

@@ -21,12 +21,12 @@ type Graph struct {
 	neighbors []int
 }
 
-// New returns the graph in which neighbors[i] lists the indices of the neighbours of area i, in any order.
+// NewGraph returns the graph in which neighbors[i] lists the indices of the neighbours of area i, in any order.
 // Each pair must be listed from both sides. Repeats, and an area among its own neighbours, are dropped.
 // If labels is nil, the areas are labelled "1", "2" and so on.
 //
-// New(g.Lists(), g.Labels()) is the same graph as g, so those two are all that need saving.
-func New(neighbors [][]int, labels []string) (*Graph, error) {
+// NewGraph(g.Lists(), g.Labels()) is the same graph as g, so those two are all that need saving.
+func NewGraph(neighbors [][]int, labels []string) (*Graph, error) {
 	n := len(neighbors)
 	if n == 0 {
 		return nil, fault.Input("areal: the graph has no areas")
@@ -88,7 +88,7 @@ func (g *Graph) list(i int) []int { return g.neighbors[g.start[i]:g.start[i+1]] 
 // Neighbors returns a copy of the indices of the neighbours of area i, in increasing order.
 func (g *Graph) Neighbors(i int) []int { return slices.Clone(g.list(i)) }
 
-// Lists returns the neighbours of every area, as New takes them.
+// Lists returns the neighbours of every area, as NewGraph takes them.
 func (g *Graph) Lists() [][]int {
 	lists := make([][]int, g.Len())
 	for i := range lists {

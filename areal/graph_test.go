@@ -72,7 +72,7 @@ func TestBadGraphsNameTheAreas(t *testing.T) {
 	}
 	_, err := ReadEdges(strings.NewReader("a,b\nb,c,0.5"))
 	wantInputError(t, err, "line 2")
-	_, err = New([][]int{nil, nil}, []string{"a", "a"})
+	_, err = NewGraph([][]int{nil, nil}, []string{"a", "a"})
 	wantInputError(t, err, `both labelled "a"`)
 	if _, err := ReadINLA(strings.NewReader("2000000000")); !errors.Is(err, fault.ErrLimit) {
 		t.Errorf("got %v, want a limit error", err)

@@ -57,7 +57,7 @@ func ReadINLA(r io.Reader) (*Graph, error) {
 		}
 		lists[area-first] = neighbors
 	}
-	return New(lists, numbered(first, n))
+	return NewGraph(lists, numbered(first, n))
 }
 
 // splitRecords cuts the numbers into runs of an area, a count and that many neighbours.

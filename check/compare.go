@@ -48,9 +48,9 @@ func checkScores(scores []Score) error {
 	return nil
 }
 
-// Stack returns the weights with which a mixture of the models has the best score (Yao, Vehtari, Simpson and Gelman, 2018).
+// StackingWeights returns the weights with which a mixture of the models has the best score (Yao, Vehtari, Simpson and Gelman, 2018).
 // Unlike weights by evidence, they do not take one of the models to be true.
-func Stack(scores ...Score) ([]float64, error) {
+func StackingWeights(scores ...Score) ([]float64, error) {
 	if err := checkScores(scores); err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ type Criteria struct {
 	// PSIS is leave-one-out by Pareto-smoothed importance sampling. It doubts a row whose ParetoK is above diagnostic.ParetoLimit.
 	PSIS    Score
 	ParetoK []float64
-	// DIC is on the same scale as the others, so the usual figure is -2·ELPD. It is empty after FromLogLikelihood.
+	// DIC is on the same scale as the others, so the usual figure is -2·ELPD. It is empty after CriteriaOfDraws.
 	DIC Score
 	// Fitted is the log predictive density of the data that were fitted.
 	Fitted float64
@@ -77,8 +77,8 @@ func (r *rowCriteria) criteria() *Criteria {
 	return c
 }
 
-// FromDraws computes the criteria of a posterior. By default it takes the draws of a prediction, or 1,000 past 10,000 rows.
-func FromDraws(ctx context.Context, posterior *lgm.Posterior, options DrawOptions) (*Criteria, error) {
+// CriteriaOf computes the criteria of a posterior. By default it takes the draws of a prediction, or 1,000 past 10,000 rows.
+func CriteriaOf(ctx context.Context, posterior *lgm.Posterior, options DrawOptions) (*Criteria, error) {
 	atMean, err := posterior.LogLikelihoodAtMean(ctx)
 	if err != nil {
 		return nil, err
@@ -99,8 +99,8 @@ func FromDraws(ctx context.Context, posterior *lgm.Posterior, options DrawOption
 	return c, nil
 }
 
-// FromLogLikelihood computes the criteria of any model from draws of each row's log density, which count as independent.
-func FromLogLikelihood(byRow [][]float64) (*Criteria, error) {
+// CriteriaOfDraws computes the criteria of any model from draws of each row's log density, which count as independent.
+func CriteriaOfDraws(byRow [][]float64) (*Criteria, error) {
 	rows := newRowCriteria(len(byRow))
 	for row, draws := range byRow {
 		if len(draws) < 2 || slices.ContainsFunc(draws, func(x float64) bool { return !(x < math.Inf(1)) }) {

@@ -70,7 +70,7 @@ func readNumbers(path string) (lines [][]float64) {
 
 // testdata/loo.R wrote the files, with the R package loo.
 func TestCriteriaMatchR(t *testing.T) {
-	want, c := readNumbers("testdata/loo.txt"), must(check.FromLogLikelihood(readNumbers("testdata/draws.txt")))
+	want, c := readNumbers("testdata/loo.txt"), must(check.CriteriaOfDraws(readNumbers("testdata/draws.txt")))
 	totals := []float64{c.PSIS.ELPD, c.PSIS.StdErr, c.ParametersPSIS, c.WAIC.ELPD, c.WAIC.StdErr, c.ParametersWAIC}
 	for k, got := range [][]float64{c.PSIS.Pointwise, c.ParetoK, c.WAIC.Pointwise, totals} {
 		for i := range got {
@@ -80,7 +80,7 @@ func TestCriteriaMatchR(t *testing.T) {
 	if !slices.Equal(c.PSIS.Doubtful, []int{7}) || !slices.Equal(c.WAIC.Doubtful, []int{7}) {
 		t.Errorf("the doubtful rows are %v and %v, want the outlier", c.PSIS.Doubtful, c.WAIC.Doubtful)
 	}
-	for k, weight := range must(check.Stack(c.PSIS, check.Score{Pointwise: want[5]}, check.Score{Pointwise: want[6]})) {
+	for k, weight := range must(check.StackingWeights(c.PSIS, check.Score{Pointwise: want[5]}, check.Score{Pointwise: want[6]})) {
 		requireNear(t, "a stacking weight", weight, want[4][k], 1e-3)
 	}
 }
@@ -90,7 +90,7 @@ func TestCriteriaOfAMean(t *testing.T) {
 	y, intercept := []float64{0.3, -1, 0.5, 1.2, math.NaN(), -0.4, 0.9, 0.1, -1.5}, lgm.Intercept()
 	intercept.Prior = prior.Flat()
 	post := fit(t, lgm.Model{Likelihood: likelihood.Gaussian{Y: y, SD: prior.Fixed(1)}, Fixed: []lgm.Covariate{intercept}}, nil)
-	c, loo := must(check.FromDraws(t.Context(), post, check.DrawOptions{})), must(check.LOO(t.Context(), post))
+	c, loo := must(check.CriteriaOf(t.Context(), post, check.DrawOptions{})), must(check.LOO(t.Context(), post))
 	pit := must(check.PIT(t.Context(), post, 1))
 	requireNear(t, "DIC's parameters", c.ParametersDIC, 1, 0.08)
 	requireNear(t, "PSIS", c.PSIS.ELPD, loo.ELPD, 0.08)

@@ -139,7 +139,7 @@ func toCSC(m *mat.Dense) *sparse.CSC {
 
 // brokenMap has the edges 1-2, 2-3 and 4-5, and area 6 alone.
 func brokenMap() *areal.Graph {
-	return must(areal.New([][]int{{1}, {0, 2}, {1}, {4}, {3}, {}}, nil))
+	return must(areal.NewGraph([][]int{{1}, {0, 2}, {1}, {4}, {3}, {}}, nil))
 }
 
 // latticeMap has copies of a width × height lattice that do not touch.
@@ -154,7 +154,7 @@ func latticeMap(width, height, copies int) *areal.Graph {
 			link(i, i-width)
 		}
 	}
-	return must(areal.New(neighbors, nil))
+	return must(areal.NewGraph(neighbors, nil))
 }
 
 // squareMesh covers the unit square with side × side nodes.

@@ -127,7 +127,7 @@ func (d Description) onAxis() (Field, error) {
 }
 
 func (d Description) onGraph() (Field, error) {
-	g, err := areal.New(d.Neighbors, d.Labels)
+	g, err := areal.NewGraph(d.Neighbors, d.Labels)
 	field := map[string]Field{"besag": Besag{Graph: g}, "bym2": BYM2{Graph: g}, "leroux": Leroux{Graph: g}}[d.Kind]
 	if field == nil {
 		return nil, d.unknown()

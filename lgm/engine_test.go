@@ -119,7 +119,7 @@ func TestSummaryAndTable(t *testing.T) {
 			t.Errorf("%s has the mean %v, which its prior lacks", row.Name, row.Mean)
 		}
 	}
-	if values, weights, _ := post.Design("f.rho"); len(values) != 15 || len(weights) != 15 {
+	if values, weights, _ := post.DesignPoints("f.rho"); len(values) != 15 || len(weights) != 15 {
 		t.Errorf("the design has %d points", len(values))
 	}
 	for _, want := range []string{"poisson", "f.rho", "pc_prec(1, 0.01)", "not checked"} {

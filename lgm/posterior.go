@@ -178,9 +178,9 @@ func (p *Posterior) Transitions() (chains [][]mcmc.Transition) {
 	return chains
 }
 
-// Design returns a hyperparameter's value at each point of the design, and the points' weights. Both are nil if the
+// DesignPoints returns a hyperparameter's value at each point of the design, and the points' weights. Both are nil if the
 // hyperparameters were not integrated on a design.
-func (p *Posterior) Design(name string) (values, weights []float64, err error) {
+func (p *Posterior) DesignPoints(name string) (values, weights []float64, err error) {
 	s, _, err := p.find(name)
 	if err != nil || s == nil || p.result.Integral == nil {
 		return nil, nil, err

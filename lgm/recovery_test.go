@@ -46,7 +46,7 @@ func gridMap(side, copies int) *areal.Graph {
 			link(i, i-side)
 		}
 	}
-	return orPanic(areal.New(neighbors, nil))
+	return orPanic(areal.NewGraph(neighbors, nil))
 }
 
 func scatterPoints(rng *rand.Rand, n int) []mesh.Point {

@@ -110,7 +110,7 @@ func TestOwnDesignAndRows(t *testing.T) {
 }
 
 func TestIslandsAndMeshesAreNoted(t *testing.T) {
-	graph := orPanic(areal.New([][]int{{1}, {0, 2}, {1}, {4}, {3}, {}}, []string{"01001", "NA", "c", "d", "e", "isle"}))
+	graph := orPanic(areal.NewGraph([][]int{{1}, {0, 2}, {1}, {4}, {3}, {}}, []string{"01001", "NA", "c", "d", "e", "isle"}))
 	degrees := []mesh.Point{{X: 10, Y: 60}, {X: 11, Y: 60.5}, {X: 12, Y: 61}, {X: 10.5, Y: 61}}
 	post := fitByINLA(t, withIntercept(likelihood.Poisson{Y: []float64{3, 5, 9, 14}},
 		lgm.Term{Name: "area", Field: gmrf.BYM2{Graph: graph}, Labels: []string{"01001", "NA", "isle", "d"}},

@@ -17,7 +17,7 @@ import (
 // A density without a gradient needs a random walk, and more draws.
 func Example() {
 	laplace := mcmc.Density{N: 1, F: func(x []float64) float64 { return -math.Abs(x[0] - 2) }}
-	result, err := mcmc.Sample(context.Background(), mcmc.Shared(laplace), mcmc.Metropolis{}, mcmc.Settings{Draws: 20000})
+	result, err := mcmc.Sample(context.Background(), mcmc.Shared(laplace), mcmc.Metropolis{}, mcmc.Options{Draws: 20000})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func ExampleBounded() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := nuts.Sample(context.Background(), mcmc.Shared(chance), mcmc.Settings{})
+	result, err := nuts.Sample(context.Background(), mcmc.Shared(chance), mcmc.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -52,10 +52,10 @@ func ExampleCheckGradient() {
 }
 
 // Any source with a method Uint64 can seed the chains, such as those of golang.org/x/exp/rand.
-func ExampleSettings_source() {
+func ExampleOptions_source() {
 	normal := mcmc.Shared(mcmc.Density{N: 1, F: func(x []float64) float64 { return -x[0] * x[0] / 2 }})
 	lastDraw := func(seed uint64) float64 {
-		result, err := mcmc.Sample(context.Background(), normal, mcmc.Metropolis{}, mcmc.Settings{Source: exprand.NewSource(seed)})
+		result, err := mcmc.Sample(context.Background(), normal, mcmc.Metropolis{}, mcmc.Options{Source: exprand.NewSource(seed)})
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -12,9 +12,9 @@ import (
 	"github.com/latentgo/latent/nuts"
 )
 
-func sample(t *testing.T, target mcmc.Target, method mcmc.Method, settings mcmc.Settings) *mcmc.Result {
+func sample(t *testing.T, target mcmc.Target, method mcmc.Method, options mcmc.Options) *mcmc.Result {
 	t.Helper()
-	result, err := mcmc.Sample(t.Context(), mcmc.Shared(target), method, settings)
+	result, err := mcmc.Sample(t.Context(), mcmc.Shared(target), method, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func TestInvariance(t *testing.T) {
 		"tempered HMC":        {mcmc.Tempering{Method: mcmc.HMC{}, Hottest: 4}, 1},
 		"tempered NUTS":       {mcmc.Tempering{Method: nuts.Method{}, Hottest: 3, Levels: 3}, 1},
 	} {
-		if err := invariance.Mixed().Check(c.method, mcmc.Settings{Chains: 2, Draws: 15000, Thin: c.thin}); err != nil {
+		if err := invariance.Mixed().Check(c.method, mcmc.Options{Chains: 2, Draws: 15000, Thin: c.thin}); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -48,7 +48,7 @@ func TestMetropolisAdapts(t *testing.T) {
 		along, across := (x[0]+x[1]-50)/10, (x[0]-x[1])/0.01
 		return -(along*along + across*across) / 2
 	}}
-	result := sample(t, ridge, mcmc.Metropolis{}, mcmc.Settings{Chains: 2, Warmup: 5000, Draws: 5000})
+	result := sample(t, ridge, mcmc.Metropolis{}, mcmc.Options{Chains: 2, Warmup: 5000, Draws: 5000})
 	var accept float64
 	for _, transition := range result.Chains[0].Transitions {
 		accept += transition.Accept / 5000
@@ -64,7 +64,7 @@ func TestTemperingWeighsModes(t *testing.T) {
 		least := min(near, far)
 		return math.Log(0.2*math.Exp(least-near)+0.8*2*math.Exp(least-far)) - least
 	}}
-	result := sample(t, modes, mcmc.Tempering{}, mcmc.Settings{Draws: 5000})
+	result := sample(t, modes, mcmc.Tempering{}, mcmc.Options{Draws: 5000})
 	if mean := stat.Mean(result.Pooled(0), nil); math.Abs(mean/20-0.8) > 0.04 {
 		t.Errorf("the far mode has weight %.3f, want 0.8", mean/20)
 	}

@@ -17,7 +17,7 @@ type Result struct {
 // Chain is the record of one chain.
 type Chain struct {
 	Trace              // what came after warm-up
-	Warmup      *Trace // nil unless Settings.KeepWarmup was set
+	Warmup      *Trace // nil unless Options.KeepWarmup was set
 	Evaluations int    // of the target in all transitions, warm-up included
 }
 
@@ -27,14 +27,14 @@ type Trace struct {
 	Transitions []Transition
 }
 
-func newResult(chains []Chain, settings Settings) (*Result, error) {
+func newResult(chains []Chain, options Options) (*Result, error) {
 	width := len(chains[0].Draws[0])
 	for i, chain := range chains {
 		if len(chain.Draws[0]) != width {
 			return nil, fault.Input("mcmc: the draws of chain %d have %d values, and those of chain 1 have %d", i+1, len(chain.Draws[0]), width)
 		}
 	}
-	names := slices.Clone(settings.Names)
+	names := slices.Clone(options.Names)
 	for len(names) < width {
 		names = append(names, fmt.Sprintf("x[%d]", len(names)+1))
 	}

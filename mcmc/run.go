@@ -16,7 +16,7 @@ var (
 )
 
 // Sample runs chains of the method on the target. A panic in the target comes back as an error.
-func Sample(ctx context.Context, targets Factory, method Method, settings Settings) (*Result, error) {
+func Sample(ctx context.Context, targets Factory, method Method, options Options) (*Result, error) {
 	if targets == nil || method == nil {
 		return nil, fault.Input("mcmc: Sample needs a target and a method, and one of them is nil")
 	}
@@ -36,7 +36,7 @@ func Sample(ctx context.Context, targets Factory, method Method, settings Settin
 			}
 		}
 		return kernel, start, err
-	}, settings)
+	}, options)
 }
 
 // recording is a kernel whose draws are made by its target.
@@ -55,20 +55,20 @@ func (r recording) Step(ctx context.Context, p *Point) (Transition, error) {
 // Run is like [Sample] for a kernel of the caller's own, such as a Gibbs sweep. It calls build once for
 // each chain, in parallel, for a kernel and its first point. A draw is the point's X after a step,
 // unless the kernel is a [Recorder].
-func Run(ctx context.Context, build func(Setup) (Kernel, *Point, error), settings Settings) (*Result, error) {
-	settings, err := settings.resolved()
+func Run(ctx context.Context, build func(Setup) (Kernel, *Point, error), options Options) (*Result, error) {
+	options, err := options.resolved()
 	if err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := runner{Settings: settings, build: build}
-	setups, chains := settings.setups(), make([]Chain, settings.Chains)
+	r := runner{Options: options, build: build}
+	setups, chains := options.setups(), make([]Chain, options.Chains)
 	var (
 		once    sync.Once
 		failure error
 	)
-	err = parallel.For(ctx, settings.Threads, len(chains), func(_, i int) error {
+	err = parallel.For(ctx, options.Threads, len(chains), func(_, i int) error {
 		if err := r.runChain(ctx, setups[i], &chains[i]); err != nil {
 			// The first failure cancels the other chains, whose errors then say nothing.
 			once.Do(func() { failure = fmt.Errorf("mcmc: chain %d: %w", i+1, err) })
@@ -82,5 +82,5 @@ func Run(ctx context.Context, build func(Setup) (Kernel, *Point, error), setting
 	if err != nil {
 		return nil, err
 	}
-	return newResult(chains, settings)
+	return newResult(chains, options)
 }

@@ -19,7 +19,7 @@ var gaussian = invariance.Spiked(2, 1).Target
 
 func TestSameDrawsOnAnyThreads(t *testing.T) {
 	run := func(seed uint64, threads int) *mcmc.Result {
-		return sample(t, invariance.Mixed().Target, nuts.Method{}, mcmc.Settings{Warmup: 100, Draws: 50, Seed: seed, Threads: threads})
+		return sample(t, invariance.Mixed().Target, nuts.Method{}, mcmc.Options{Warmup: 100, Draws: 50, Seed: seed, Threads: threads})
 	}
 	want := run(1, 1)
 	if len(want.Chains) != 4 || want.Chains[0].Warmup != nil || reflect.DeepEqual(want.Chains[0], want.Chains[1]) {
@@ -47,7 +47,7 @@ func TestOwnKernel(t *testing.T) {
 	var progress [][2]int
 	result, err := mcmc.Run(t.Context(), func(mcmc.Setup) (mcmc.Kernel, *mcmc.Point, error) {
 		return counter{}, mcmc.NewPoint([]float64{0}), nil
-	}, mcmc.Settings{Chains: 2, Warmup: 3, Draws: 2, Thin: 3, KeepWarmup: true, Progress: func(done, total int) {
+	}, mcmc.Options{Chains: 2, Warmup: 3, Draws: 2, Thin: 3, KeepWarmup: true, Progress: func(done, total int) {
 		progress = append(progress, [2]int{done, total})
 	}})
 	if err != nil {
@@ -73,7 +73,7 @@ func TestOwnKernel(t *testing.T) {
 func TestStartsAreOnTheTargetsScale(t *testing.T) {
 	starts := [][]float64{{1, 2, 3, 0.25, -4}, {0, 0, 1e-3, 0.999, 0.5}}
 	result := sample(t, invariance.Mixed().Target, mcmc.Metropolis{StepSize: 1e-12},
-		mcmc.Settings{Chains: 2, Warmup: mcmc.NoWarmup, Draws: 1, Start: starts})
+		mcmc.Options{Chains: 2, Warmup: mcmc.NoWarmup, Draws: 1, Start: starts})
 	for c, chain := range result.Chains {
 		if !slices.EqualFunc(chain.Draws[0], starts[c], func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
 			t.Errorf("from %v to %v", starts[c], chain.Draws[0])
@@ -94,7 +94,7 @@ func TestFailureStopsAllChains(t *testing.T) {
 				return second()
 			}
 			return gaussian, nil
-		}, mcmc.Settings{Warmup: math.MaxInt32, Threads: 2})
+		}, mcmc.Options{Warmup: math.MaxInt32, Threads: 2})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -104,7 +104,7 @@ func TestFailureStopsAllChains(t *testing.T) {
 func TestWarmupTakesNoMemory(t *testing.T) {
 	// The heap is measured at the end of the last window, when the most is held.
 	held := func(warmup int) (bytes uint64) {
-		sample(t, invariance.Spiked(70, 1).Target, mcmc.HMC{}, mcmc.Settings{Chains: 1, Warmup: warmup, Draws: 1, Progress: func(done, _ int) {
+		sample(t, invariance.Spiked(70, 1).Target, mcmc.HMC{}, mcmc.Options{Chains: 1, Warmup: warmup, Draws: 1, Progress: func(done, _ int) {
 			if done == warmup*4/5-1 {
 				var stats runtime.MemStats
 				runtime.GC()
@@ -122,27 +122,27 @@ func TestWarmupTakesNoMemory(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	nowhere := mcmc.Density{N: 1, F: func([]float64) float64 { return math.NaN() }}
 	for want, c := range map[string]struct {
-		target   mcmc.Target
-		method   mcmc.Method
-		settings mcmc.Settings
+		target  mcmc.Target
+		method  mcmc.Method
+		options mcmc.Options
 	}{
-		"Draws is -1":              {gaussian, mcmc.HMC{}, mcmc.Settings{Draws: -1}},
-		"2 positions for 4 chains": {gaussian, mcmc.HMC{}, mcmc.Settings{Start: [][]float64{{0, 0}, {0, 0}}}},
-		"has 1 coordinates":        {gaussian, mcmc.HMC{}, mcmc.Settings{Start: [][]float64{{0}}}},
-		"has 0 coordinates":        {gaussian, mcmc.HMC{}, mcmc.Settings{Start: [][]float64{nil}}},
-		"coordinate 3 is 1":        {invariance.Mixed().Target, mcmc.HMC{}, mcmc.Settings{Start: [][]float64{{0, 0, 1, 1, 0}}}},
-		"is not finite":            {nowhere, mcmc.HMC{}, mcmc.Settings{Start: [][]float64{{0}}}},
-		"100 random points":        {nowhere, mcmc.HMC{}, mcmc.Settings{}},
-		"1 names for draws of 2":   {gaussian, mcmc.HMC{}, mcmc.Settings{Names: []string{"a"}}},
-		"has 0 dimensions":         {mcmc.Func{}, mcmc.HMC{}, mcmc.Settings{}},
-		"run off to infinity":      {mcmc.Density{N: 1, F: func([]float64) float64 { return 0 }}, nuts.Method{}, mcmc.Settings{Chains: 1}},
-		"is nil":                   {gaussian, nil, mcmc.Settings{}},
-		"Length -1":                {gaussian, mcmc.HMC{Length: -1}, mcmc.Settings{}},
-		"TargetAccept is 2":        {gaussian, mcmc.Metropolis{TargetAccept: 2}, mcmc.Settings{}},
-		"Hottest 0.5":              {gaussian, mcmc.Tempering{Hottest: 0.5}, mcmc.Settings{}},
-		"1 Levels":                 {gaussian, mcmc.Tempering{Levels: 1}, mcmc.Settings{}},
+		"Draws is -1":              {gaussian, mcmc.HMC{}, mcmc.Options{Draws: -1}},
+		"2 positions for 4 chains": {gaussian, mcmc.HMC{}, mcmc.Options{Start: [][]float64{{0, 0}, {0, 0}}}},
+		"has 1 coordinates":        {gaussian, mcmc.HMC{}, mcmc.Options{Start: [][]float64{{0}}}},
+		"has 0 coordinates":        {gaussian, mcmc.HMC{}, mcmc.Options{Start: [][]float64{nil}}},
+		"coordinate 3 is 1":        {invariance.Mixed().Target, mcmc.HMC{}, mcmc.Options{Start: [][]float64{{0, 0, 1, 1, 0}}}},
+		"is not finite":            {nowhere, mcmc.HMC{}, mcmc.Options{Start: [][]float64{{0}}}},
+		"100 random points":        {nowhere, mcmc.HMC{}, mcmc.Options{}},
+		"1 names for draws of 2":   {gaussian, mcmc.HMC{}, mcmc.Options{Names: []string{"a"}}},
+		"has 0 dimensions":         {mcmc.Func{}, mcmc.HMC{}, mcmc.Options{}},
+		"run off to infinity":      {mcmc.Density{N: 1, F: func([]float64) float64 { return 0 }}, nuts.Method{}, mcmc.Options{Chains: 1}},
+		"is nil":                   {gaussian, nil, mcmc.Options{}},
+		"Length -1":                {gaussian, mcmc.HMC{Length: -1}, mcmc.Options{}},
+		"TargetAccept is 2":        {gaussian, mcmc.Metropolis{TargetAccept: 2}, mcmc.Options{}},
+		"Hottest 0.5":              {gaussian, mcmc.Tempering{Hottest: 0.5}, mcmc.Options{}},
+		"1 Levels":                 {gaussian, mcmc.Tempering{Levels: 1}, mcmc.Options{}},
 	} {
-		_, err := mcmc.Sample(t.Context(), mcmc.Shared(c.target), c.method, c.settings)
+		_, err := mcmc.Sample(t.Context(), mcmc.Shared(c.target), c.method, c.options)
 		if !errors.Is(err, mcmc.ErrInput) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -150,9 +150,9 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for _, settings := range []mcmc.Settings{{Draws: math.MaxInt}, {Chains: math.MaxInt}, {Draws: 10, MemoryLimit: 4600}} {
-		if _, err := nuts.Sample(t.Context(), mcmc.Shared(gaussian), settings); !errors.Is(err, mcmc.ErrLimit) {
-			t.Errorf("%+v: %v", settings, err)
+	for _, options := range []mcmc.Options{{Draws: math.MaxInt}, {Chains: math.MaxInt}, {Draws: 10, MemoryLimit: 4600}} {
+		if _, err := nuts.Sample(t.Context(), mcmc.Shared(gaussian), options); !errors.Is(err, mcmc.ErrLimit) {
+			t.Errorf("%+v: %v", options, err)
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // runner is what the chains of one run share.
 type runner struct {
-	Settings
+	Options
 	build func(Setup) (Kernel, *Point, error)
 	mutex sync.Mutex
 	done  int

@@ -17,7 +17,7 @@ type Setup struct {
 	start  []float64
 }
 
-// Start returns the chain's first point, evaluated, as Settings.Start describes it.
+// Start returns the chain's first point, evaluated, as Options.Start describes it.
 func (s Setup) Start(ctx context.Context, target Target) (*Point, error) {
 	dim := target.Dim()
 	if dim < 1 {
@@ -44,7 +44,7 @@ func (s Setup) Start(ctx context.Context, target Target) (*Point, error) {
 		}
 	}
 	return nil, fault.Input("the log density or its gradient is not finite at any of %d random points between -2 and 2: "+
-		"give Settings.Start, or map bounded parameters with Bounded", attempts)
+		"give Options.Start, or map bounded parameters with Bounded", attempts)
 }
 
 // place evaluates p at a position that the user has given.

@@ -18,7 +18,7 @@ func Example() {
 		grad[0], grad[1] = -a+b/0.1, -b/0.1
 		return -(a*a + b*b) / 2
 	}}
-	result, err := nuts.Sample(context.Background(), mcmc.Shared(target), mcmc.Settings{Draws: 4000})
+	result, err := nuts.Sample(context.Background(), mcmc.Shared(target), mcmc.Options{Draws: 4000})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -12,8 +12,8 @@ import (
 )
 
 // Sample runs the sampler with its default [Method]. For another, call [mcmc.Sample].
-func Sample(ctx context.Context, targets mcmc.Factory, settings mcmc.Settings) (*mcmc.Result, error) {
-	return mcmc.Sample(ctx, targets, Method{}, settings)
+func Sample(ctx context.Context, targets mcmc.Factory, options mcmc.Options) (*mcmc.Result, error) {
+	return mcmc.Sample(ctx, targets, Method{}, options)
 }
 
 // Method is the No-U-Turn sampler as an [mcmc.Method]. The zero value suits most targets.

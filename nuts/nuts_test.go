@@ -18,9 +18,9 @@ import (
 
 const draws = 20000
 
-func sample(t *testing.T, target mcmc.Target, method Method, settings mcmc.Settings) *mcmc.Result {
+func sample(t *testing.T, target mcmc.Target, method Method, options mcmc.Options) *mcmc.Result {
 	t.Helper()
-	result, err := mcmc.Sample(t.Context(), mcmc.Shared(target), method, settings)
+	result, err := mcmc.Sample(t.Context(), mcmc.Shared(target), method, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,11 +43,11 @@ func TestInvariance(t *testing.T) {
 		"identity":   {Tuning: mcmc.Tuning{Metric: mcmc.FixedMetric}},
 		"draws only": {Tuning: mcmc.Tuning{DrawsOnly: true}},
 	} {
-		if err := invariance.Mixed().Check(method, mcmc.Settings{Chains: 2, Draws: draws}); err != nil {
+		if err := invariance.Mixed().Check(method, mcmc.Options{Chains: 2, Draws: draws}); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if err := invariance.Spiked(80, 20).Check(Method{}, mcmc.Settings{Chains: 2, Draws: draws / 2}); err != nil {
+	if err := invariance.Spiked(80, 20).Check(Method{}, mcmc.Options{Chains: 2, Draws: draws / 2}); err != nil {
 		t.Errorf("low rank: %v", err)
 	}
 }
@@ -71,7 +71,7 @@ func TestBrokenWeightsAreCaught(t *testing.T) {
 		"capped":      func(ratio, _ float64) float64 { return min(ratio, 1) },
 		"fixed slice": func(ratio, _ float64) float64 { return sliceWeight(ratio, 0.1) },
 	} {
-		err := invariance.Mixed().Check(broken, mcmc.Settings{Chains: 2, Draws: draws})
+		err := invariance.Mixed().Check(broken, mcmc.Options{Chains: 2, Draws: draws})
 		if err == nil || !strings.Contains(err.Error(), "bias") {
 			t.Errorf("%s: the check gave %v", name, err)
 		}
@@ -151,7 +151,7 @@ func TestMetricIsLearned(t *testing.T) {
 		"stiff direction":      {invariance.Spiked(100, 0.01).Target, mcmc.Tuning{}},
 		"slack direction":      {invariance.Spiked(100, 30).Target, mcmc.Tuning{}},
 	} {
-		result := sample(t, c.target, Method{Tuning: c.tuning}, mcmc.Settings{Chains: 2})
+		result := sample(t, c.target, Method{Tuning: c.tuning}, mcmc.Options{Chains: 2})
 		if ess := result.Mixing()[0].BulkESS; cost(result) > 20 || !(ess > 800) {
 			t.Errorf("%s: %.1f gradients a draw, and an ESS of %.0f", name, cost(result), ess)
 		}
@@ -163,7 +163,7 @@ func TestGivenMetricIsKept(t *testing.T) {
 	shared := (spike*spike - 1) / 2
 	tuning := mcmc.Tuning{InverseMetric: mat.NewSymDense(2, []float64{1 + shared, shared, shared, 1 + shared})}
 	for _, warmup := range []int{mcmc.NoWarmup, 20, 100} {
-		result := sample(t, invariance.Spiked(2, spike).Target, Method{Tuning: tuning}, mcmc.Settings{Chains: 1, Warmup: warmup})
+		result := sample(t, invariance.Spiked(2, spike).Target, Method{Tuning: tuning}, mcmc.Options{Chains: 1, Warmup: warmup})
 		if ess := result.Mixing()[0].BulkESS; cost(result) > 10 || !(ess > 100) {
 			t.Errorf("warm-up %d: %.1f gradients a draw, and an ESS of %.0f", warmup, cost(result), ess)
 		}
@@ -172,7 +172,7 @@ func TestGivenMetricIsKept(t *testing.T) {
 
 func TestAcceptanceIsMet(t *testing.T) {
 	for _, want := range []float64{0.6, 0.8, 0.95} {
-		result := sample(t, invariance.Spiked(20, 2).Target, Method{Tuning: mcmc.Tuning{TargetAccept: want}}, mcmc.Settings{Chains: 1})
+		result := sample(t, invariance.Spiked(20, 2).Target, Method{Tuning: mcmc.Tuning{TargetAccept: want}}, mcmc.Options{Chains: 1})
 		var got float64
 		for _, transition := range result.Chains[0].Transitions {
 			got += transition.Accept / 1000
@@ -196,7 +196,7 @@ func TestFailureIsDivergence(t *testing.T) {
 			}
 			grad[0] = -x[0]
 			return -x[0] * x[0] / 2
-		}}, Method{}, mcmc.Settings{Chains: 1, Warmup: 300, Draws: 300})
+		}}, Method{}, mcmc.Options{Chains: 1, Warmup: 300, Draws: 300})
 		if result.Divergences() == 0 || floats.Max(result.Pooled(0)) > 1 || result.Diagnose()[0].Symptom != mcmc.Divergences {
 			t.Errorf("%s:\n%v", name, result)
 		}
@@ -210,7 +210,7 @@ func TestFailureIsDivergence(t *testing.T) {
 
 func TestSaturation(t *testing.T) {
 	method := Method{MaxDepth: 3, Tuning: mcmc.Tuning{StepSize: 1e-3}}
-	result := sample(t, invariance.Spiked(20, 1).Target, method, mcmc.Settings{Chains: 1, Warmup: mcmc.NoWarmup, Draws: 20})
+	result := sample(t, invariance.Spiked(20, 1).Target, method, mcmc.Options{Chains: 1, Warmup: mcmc.NoWarmup, Draws: 20})
 	for _, got := range result.Chains[0].Transitions {
 		if !got.Saturated || got.Depth != 3 || got.Evaluations != 7 || got.StepSize != 1e-3 {
 			t.Fatalf("%+v", got)
@@ -247,7 +247,7 @@ func TestCancelWithinTrajectory(t *testing.T) {
 		}
 		return 0
 	}}
-	_, err := mcmc.Sample(ctx, mcmc.Shared(flat), Method{MaxDepth: 30}, mcmc.Settings{Chains: 1})
+	_, err := mcmc.Sample(ctx, mcmc.Shared(flat), Method{MaxDepth: 30}, mcmc.Options{Chains: 1})
 	if !errors.Is(err, context.Canceled) || calls != 1000 {
 		t.Errorf("%v after %d calls", err, calls)
 	}
@@ -263,7 +263,7 @@ func TestBadMethod(t *testing.T) {
 		"not positive definite": {Tuning: mcmc.Tuning{InverseMetric: mat.NewSymDense(2, []float64{1, 2, 2, 1})}},
 		"has -1 at place 1":     {Tuning: mcmc.Tuning{InverseMetric: mat.NewDiagDense(2, []float64{1, -1})}},
 	} {
-		_, err := mcmc.Sample(t.Context(), mcmc.Shared(invariance.Spiked(2, 1).Target), method, mcmc.Settings{})
+		_, err := mcmc.Sample(t.Context(), mcmc.Shared(invariance.Spiked(2, 1).Target), method, mcmc.Options{})
 		if !errors.Is(err, mcmc.ErrInput) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

@@ -48,7 +48,7 @@ func (f Fit) cloud(name string) (c cloud, err error) {
 	if err != nil {
 		return c, err
 	}
-	if c.design, c.weights, err = f.Posterior.Design(name); err != nil {
+	if c.design, c.weights, err = f.Posterior.DesignPoints(name); err != nil {
 		return c, err
 	}
 	for k, transitions := range f.Posterior.Transitions() {

@@ -110,5 +110,5 @@ func run(w workload, n int, engine lgm.Engine, all bool) {
 		line("leave-group-out", 1, func() { must(check.LeaveGroupOut(ctx, post, groups)) })
 	}
 	line("PIT", 1, func() { must(check.PIT(ctx, post, 1)) })
-	line("WAIC, DIC and PSIS", 1, func() { must(check.FromDraws(ctx, post, check.DrawOptions{})) })
+	line("WAIC, DIC and PSIS", 1, func() { must(check.CriteriaOf(ctx, post, check.DrawOptions{})) })
 }

@@ -98,7 +98,7 @@ func race(ctx context.Context, p problem, method nuts.Method, seeds int) (ours, 
 			return ours, theirs, 0, err
 		}
 		start := cputime.Now()
-		result, err := mcmc.Sample(ctx, func(int) (mcmc.Target, error) { return p.target(), nil }, method, mcmc.Settings{Seed: seed + 1})
+		result, err := mcmc.Sample(ctx, func(int) (mcmc.Target, error) { return p.target(), nil }, method, mcmc.Options{Seed: seed + 1})
 		if err != nil {
 			return ours, theirs, 0, err
 		}

@@ -85,7 +85,7 @@ func lattice(width, height int, diagonals bool) (*areal.Graph, []mesh.Point) {
 			}
 		}
 	}
-	return must(areal.New(neighbors, nil)), centres
+	return must(areal.NewGraph(neighbors, nil)), centres
 }
 
 func squareMesh(side int) *mesh.Mesh {

@@ -98,7 +98,7 @@ func (r *compareRun) run(ctx context.Context, c console, args []string) error {
 	if result.differences, err = check.Compare(result.scores...); err != nil {
 		return err
 	}
-	if result.stacking, err = check.Stack(result.scores...); err != nil {
+	if result.stacking, err = check.StackingWeights(result.scores...); err != nil {
 		return err
 	}
 	if result.probabilities, err = check.EvidenceWeights(result.posteriors...); err != nil {

@@ -54,7 +54,7 @@ func (e *criteriaFlag) after(ctx context.Context, r *fitRun, f *fitted) (section
 	if err != nil {
 		return section{}, err
 	}
-	drawn, err := check.FromDraws(ctx, f.posterior, check.DrawOptions{Seed: r.engine.seed})
+	drawn, err := check.CriteriaOf(ctx, f.posterior, check.DrawOptions{Seed: r.engine.seed})
 	if err != nil {
 		return section{}, err
 	}

@@ -15,11 +15,11 @@ func logarithms(values []float64) []float64 {
 }
 
 func (s *study) draw(path string) error {
-	precisions, _, err := s.fits["inla"].Design("f.prec")
+	precisions, _, err := s.fits["inla"].DesignPoints("f.prec")
 	if err != nil {
 		return err
 	}
-	rhos, _, err := s.fits["inla"].Design("f.rho")
+	rhos, _, err := s.fits["inla"].DesignPoints("f.rho")
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (t *trial) run(ctx context.Context, seeds int) error {
 	names := []string{"μ", "log τ", "θ[1]", "θ[2]", "θ[3]", "θ[4]", "θ[5]", "θ[6]", "θ[7]", "θ[8]"}
 	for len(t.results) < seeds {
 		result, err := mcmc.Sample(ctx, mcmc.Shared(t.target), nuts.Method{Tuning: mcmc.Tuning{TargetAccept: t.accept}},
-			mcmc.Settings{Chains: 2, Warmup: 500, Draws: 1000, Seed: uint64(len(t.results) + 1), Names: names})
+			mcmc.Options{Chains: 2, Warmup: 500, Draws: 1000, Seed: uint64(len(t.results) + 1), Names: names})
 		if err != nil {
 			return err
 		}

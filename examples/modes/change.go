@@ -73,5 +73,5 @@ func sampleChange(ctx context.Context, y counts, draws int, seed uint64) (*mcmc.
 		var err error
 		s.rates, err = mcmc.NewBlock(conditional, nuts.Method{}, setup.Warmup, setup.Rand)
 		return s, mcmc.NewPoint([]float64{setup.Rand.NormFloat64(), setup.Rand.NormFloat64(), 0}), err
-	}, mcmc.Settings{Draws: draws, Seed: seed, Names: []string{"log rate before", "log rate after", "change point"}})
+	}, mcmc.Options{Draws: draws, Seed: seed, Names: []string{"log rate before", "log rate after", "change point"}})
 }

@@ -53,7 +53,7 @@ func sampleMixture(ctx context.Context, draws int, seed uint64) ([]attempt, erro
 		{"tempering", mcmc.Tempering{Method: nuts.Method{}}, dispersed},
 	} {
 		result, err := mcmc.Sample(ctx, mcmc.Shared(mcmc.Func{N: 2, F: mixture}), way.method,
-			mcmc.Settings{Chains: len(way.starts), Start: way.starts, Draws: draws, Seed: seed})
+			mcmc.Options{Chains: len(way.starts), Start: way.starts, Draws: draws, Seed: seed})
 		if err != nil {
 			return nil, err
 		}

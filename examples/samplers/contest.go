@@ -82,7 +82,7 @@ func each(n int, task func(i int) error) error {
 }
 
 func (p plan) measure(ctx context.Context, problem problem, method mcmc.Method, draws, thin int) (score, error) {
-	result, err := mcmc.Sample(ctx, mcmc.Shared(problem.target()), method, mcmc.Settings{
+	result, err := mcmc.Sample(ctx, mcmc.Shared(problem.target()), method, mcmc.Options{
 		Chains: 1, Warmup: p.warmup, Draws: draws, Thin: thin, Start: [][]float64{problem.start}, Seed: p.seed,
 	})
 	if err != nil {

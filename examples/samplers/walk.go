@@ -29,7 +29,7 @@ func (p plan) walk(ctx context.Context, dims []int) ([]walk, error) {
 		walks[i].dim = dim
 		for _, aim := range aims {
 			result, err := mcmc.Sample(ctx, mcmc.Shared(normal), mcmc.Metropolis{Metric: mcmc.FixedMetric, TargetAccept: aim},
-				mcmc.Settings{Chains: 1, Warmup: 5000, Draws: draws, Thin: dim, Seed: p.seed})
+				mcmc.Options{Chains: 1, Warmup: 5000, Draws: draws, Thin: dim, Seed: p.seed})
 			if err != nil {
 				return err
 			}

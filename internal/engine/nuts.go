@@ -22,8 +22,8 @@ type Sampling struct {
 }
 
 // Settings returns those of the chain runner.
-func (j *Job) Settings(s Sampling) mcmc.Settings {
-	return mcmc.Settings{Chains: s.Chains, Warmup: s.Warmup, Draws: s.Draws, Seed: j.Seed, Source: j.Source,
+func (j *Job) Settings(s Sampling) mcmc.Options {
+	return mcmc.Options{Chains: s.Chains, Warmup: s.Warmup, Draws: s.Draws, Seed: j.Seed, Source: j.Source,
 		Threads: max(1, int(min(int64(j.Threads), j.Room()/j.System.Bytes(2)))), MemoryLimit: j.Room(),
 		Progress: func(done, total int) { j.Progress("sampling", done, total) }}
 }

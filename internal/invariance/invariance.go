@@ -67,8 +67,8 @@ func Spiked(dim int, spike float64) Known {
 
 // Check samples the target, and returns an error unless each marginal has its mean, its variance and the
 // right mass below five quantiles, within 4.5 Monte Carlo standard errors that are themselves small.
-func (k Known) Check(method mcmc.Method, settings mcmc.Settings) error {
-	result, err := mcmc.Sample(context.Background(), mcmc.Shared(k.Target), method, settings)
+func (k Known) Check(method mcmc.Method, options mcmc.Options) error {
+	result, err := mcmc.Sample(context.Background(), mcmc.Shared(k.Target), method, options)
 	if err != nil {
 		return err
 	}

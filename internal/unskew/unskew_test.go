@@ -13,7 +13,7 @@ func TestInvariance(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs long chains")
 	}
-	if err := invariance.Mixed().Check(Method{}, mcmc.Settings{Chains: 2, Draws: 20000}); err != nil {
+	if err := invariance.Mixed().Check(Method{}, mcmc.Options{Chains: 2, Draws: 20000}); err != nil {
 		t.Error(err)
 	}
 }
@@ -41,7 +41,7 @@ func TestEfficiency(t *testing.T) {
 		"thin ridge": {invariance.Spiked(3, 1e-3).Target, 0.4},
 	} {
 		efficiency := func(method mcmc.Method) float64 {
-			result, err := mcmc.Sample(t.Context(), mcmc.Shared(c.target), method, mcmc.Settings{})
+			result, err := mcmc.Sample(t.Context(), mcmc.Shared(c.target), method, mcmc.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -7,14 +7,14 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 )
 
-// NoWarmup, as Settings.Warmup, asks for none.
+// NoWarmup, as Options.Warmup, asks for none.
 const NoWarmup = -1
 
 const maxChains = 1 << 16
 
-// Settings say how chains are run. The zero value gives 4 chains of 1,000 + 1,000 transitions.
+// Options say how chains are run. The zero value gives 4 chains of 1,000 + 1,000 transitions.
 // The draws depend on the seed, and never on the number of threads.
-type Settings struct {
+type Options struct {
 	Chains     int  // the default is 4, and the limit 65,536
 	Warmup     int  // transitions of each chain spent on tuning; the default is 1,000
 	Draws      int  // draws kept from each chain; the default is 1,000
@@ -38,8 +38,8 @@ type Settings struct {
 	Progress func(done, total int)
 }
 
-// resolved checks the settings and fills in the defaults.
-func (s Settings) resolved() (Settings, error) {
+// resolved checks the options and fills in the defaults.
+func (s Options) resolved() (Options, error) {
 	for _, field := range []struct {
 		name         string
 		value, least int64
@@ -63,7 +63,7 @@ func (s Settings) resolved() (Settings, error) {
 }
 
 // checkMemory refuses a run whose draws, of the given length, would not fit.
-func (s Settings) checkMemory(width int) error {
+func (s Options) checkMemory(width int) error {
 	const overhead = 104 // a Transition and a slice header
 	stored := float64(s.Draws)
 	if s.KeepWarmup {
@@ -77,7 +77,7 @@ func (s Settings) checkMemory(width int) error {
 }
 
 // setups gives each chain its start and a random stream of its own.
-func (s Settings) setups() []Setup {
+func (s Options) setups() []Setup {
 	source := s.Source
 	if source == nil {
 		source = rand.NewPCG(s.Seed, 0x6d636d63)
