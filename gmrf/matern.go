@@ -94,7 +94,7 @@ func (f Matern) onMesh(ctx context.Context, data Data) (s *Structure, err error)
 		if err != nil {
 			return nil, err
 		}
-		s.design, s.Notes = interpolation(locations, m.Len()), rangeNotes(m.Coverage(locations), mesh.DegreesNote(data.Points))
+		s.design, s.Notes = interpolation(locations, m.Len()), rangeNotes(m.Coverage(locations), degreesNotes(data.Points)...)
 		if own := diagonal(mesh.BoundsOf(data.Points)); own > 0 {
 			extent = own
 		}
@@ -121,14 +121,4 @@ func interpolation(locations []mesh.Location, nodes int) *sparse.CSR {
 		b.EndRow()
 	}
 	return b.Matrix()
-}
-
-func rangeNotes(coverage mesh.Coverage, always string) func([]float64) []string {
-	return func(working []float64) []string {
-		notes := coverage.Advice(math.Exp(working[1]))
-		if always != "" {
-			notes = append(notes, always)
-		}
-		return notes
-	}
 }

@@ -1,7 +1,6 @@
 package mesh
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -10,19 +9,6 @@ import (
 type Coverage struct {
 	Edge   float64 // the median over the data of the longest edge at the nearest node
 	Margin float64 // the distance from the mesh's rim that nine tenths of the data keep
-}
-
-// Advice returns what to tell the user if the mesh is too coarse or too tight for a field of the given range.
-func (c Coverage) Advice(fieldRange float64) (messages []string) {
-	if c.Edge > fieldRange/3 {
-		messages = append(messages, fmt.Sprintf("the mesh is too coarse: its edges at the data are about %.3g long, and the range is about %.3g; set the longest edge to %.2g or less",
-			c.Edge, fieldRange, fieldRange/5))
-	}
-	if c.Margin < fieldRange/2 {
-		messages = append(messages, fmt.Sprintf("the mesh is too tight: it ends about %.3g beyond the data, and the range is about %.3g, which inflates the variance near the rim; set the extension to %.2g or more",
-			c.Margin, fieldRange, fieldRange))
-	}
-	return messages
 }
 
 // measure summarises the edge and the margin at the nearest nodes of the locations, of which it takes up to 500
@@ -88,18 +74,4 @@ func (m *Mesh) rim() (edges [][2]Point) {
 		}
 	}
 	return edges
-}
-
-// DegreesNote returns a note for the user if the points look like longitudes and latitudes, and "" otherwise.
-// They do if they lie within the limits of those, and their box is far enough from the equator for it to matter
-// and too far from the origin to be a plot's own coordinates.
-func DegreesNote(points []Point) string {
-	box := BoundsOf(points)
-	latitude := (box.Min.Y + box.Max.Y) / 2
-	fromOrigin := max(box.Min.X, -box.Max.X, box.Min.Y, -box.Max.Y)
-	if box.Min.X < -180 || box.Max.X > 360 || box.Min.Y < -90 || box.Max.Y > 90 || math.Abs(latitude) < 10 || fromOrigin < box.Side()/4 {
-		return ""
-	}
-	return fmt.Sprintf("the coordinates, within %v, look like degrees; distances are taken on a plane, and at this latitude a degree east is %.2f of a degree north; if they are degrees, project them first, such as to UTM",
-		box, math.Cos(latitude*math.Pi/180))
 }

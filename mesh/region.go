@@ -16,11 +16,6 @@ type Polygon struct {
 // Region is the union of polygons, such as a study area with its islands, or all the districts of a map.
 type Region []Polygon
 
-// Polygon returns the box as a polygon.
-func (b Box) Polygon() Polygon {
-	return Polygon{Outer: []Point{b.Min, {b.Max.X, b.Min.Y}, b.Max, {b.Min.X, b.Max.Y}}}
-}
-
 // Rings returns a copy of every ring of the region, with the region on its left.
 func (r Region) Rings() [][]Point {
 	var rings [][]Point

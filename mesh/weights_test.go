@@ -2,7 +2,6 @@ package mesh
 
 import (
 	"math"
-	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -33,20 +32,18 @@ func TestWeightsIntegrateOverTheRegion(t *testing.T) {
 	wantInputError(t, err, "covers 50.000%")
 }
 
-func TestAdvice(t *testing.T) {
+func TestCoverage(t *testing.T) {
 	m := lattice(21)
 	coverage := m.Coverage(must(m.LocateAll(t.Context(), []Point{{0.3, 0.5}, {0.5, 0.5}})))
 	line := must(BuildLine([]float64{0, 1}, LineOptions{MaxEdge: 0.05, Extension: 0.3}))
 	for _, c := range []Coverage{coverage, line.Coverage(must(line.LocateAll([]float64{0, 1})))} {
-		for fieldRange, want := range map[float64]string{0.1: "too coarse", 0.4: "", 1: "too tight"} {
-			if got := strings.Join(c.Advice(fieldRange), ""); !strings.Contains(got, want) || want == "" && got != "" {
-				t.Errorf("%+v at range %v: got %q, want %q", c, fieldRange, got, want)
-			}
+		if !(c.Edge > 0.049 && c.Edge < 0.1 && c.Margin > 0.29 && c.Margin < 0.35) {
+			t.Errorf("got %+v for cells of 0.05 and a margin of 0.3", c)
 		}
 	}
 }
 
-func TestDegreesNote(t *testing.T) {
+func TestLooksLikeDegrees(t *testing.T) {
 	for box, want := range map[Box]bool{
 		{Point{-54.5, -26.8}, Point{-48, -22.5}}: true,
 		{Point{-10, 36}, Point{30, 70}}:          true,
@@ -54,8 +51,8 @@ func TestDegreesNote(t *testing.T) {
 		{Point{1, 2}, Point{99, 50}}:             false,
 		{Point{178e3, 329e3}, Point{2e5, 4e5}}:   false,
 	} {
-		if note := DegreesNote([]Point{box.Min, box.Max}); (note != "") != want {
-			t.Errorf("%v: got %q", box, note)
+		if box.LooksLikeDegrees() != want {
+			t.Errorf("%v: want %v", box, want)
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (l Areas) draft(Axis) (sketch, error) {
 			p.Stroke(path)
 		}
 	})
-	if mesh.DegreesNote(corners) != "" {
+	if mesh.BoundsOf(corners).LooksLikeDegrees() {
 		s.aspect = math.Cos((s.y[0][0] + s.y[0][1]) / 2 * math.Pi / 180)
 	}
 	s.colors = colors
