@@ -2,8 +2,6 @@ package gmrf
 
 import (
 	"context"
-	"fmt"
-	"math"
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/mesh"
@@ -31,17 +29,7 @@ func (f Matern) onLine(_ context.Context, data Data) (*Structure, error) {
 	if err != nil {
 		return nil, err
 	}
-	coverage := line.Coverage(locations)
-	s.Notes = func(working []float64) (notes []string) {
-		found := math.Exp(working[1])
-		if coverage.Edge > found/3 {
-			notes = append(notes, fmt.Sprintf("the mesh is too coarse: its knots are about %.3g apart, and the range is about %.3g; give it more knots", coverage.Edge, found))
-		}
-		if coverage.Margin < found/2 {
-			notes = append(notes, fmt.Sprintf("the mesh is too tight: it ends about %.3g beyond the data, and the range is about %.3g; give it a longer line", coverage.Margin, found))
-		}
-		return notes
-	}
+	s.Notes = lineNotes(line.Coverage(locations))
 	return s, nil
 }
 
