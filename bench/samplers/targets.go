@@ -5,9 +5,9 @@ import (
 
 	"github.com/latentgo/latent/bench/internal/programs"
 	"github.com/latentgo/latent/bench/internal/stan"
+	"github.com/latentgo/latent/examples/textbook"
 	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/testdata"
-	"github.com/latentgo/latent/internal/textbook"
 	"github.com/latentgo/latent/mcmc"
 )
 

@@ -16,11 +16,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/diagnostic"
 	"github.com/latentgo/latent/gmrf"
-	"github.com/latentgo/latent/internal/testdata"
 	"github.com/latentgo/latent/lgm"
 	"github.com/latentgo/latent/likelihood"
 	"github.com/latentgo/latent/prior"
@@ -33,6 +32,11 @@ func main() {
 	if _, err := run(context.Background(), os.Stdout, filepath.Join(*out, "ar1counts.png"), *draws); err != nil {
 		log.Fatal(err)
 	}
+}
+
+var counts = []float64{
+	4, 4, 3, 3, 2, 1, 5, 8, 12, 8, 4, 0, 2, 4, 3, 5, 2, 0, 0, 4,
+	2, 1, 6, 3, 3, 1, 0, 0, 3, 1, 3, 1, 4, 4, 8, 0, 0, 0, 1, 2,
 }
 
 var parameters = []string{"f.prec", "f.rho", "u.prec"}
@@ -49,16 +53,14 @@ type fit struct {
 type study struct {
 	reference *lgm.Posterior
 	fits      map[string]fit
-	// fromStan is the reference's largest distance from a long run of Stan. Coupling is the correlation, over its draws, of
-	// the innovations' sd with the standard deviation of the path.
-	fromStan, coupling float64
+
+	fromStan, coupling float64 // of the reference
 }
 
 func run(ctx context.Context, w io.Writer, picture string, draws int) (*study, error) {
-	data := testdata.Load("ar1-counts")
-	times := data.Numbers("t")
+	times := floats.Span(make([]float64, len(counts)), 1, float64(len(counts)))
 	model := lgm.Model{
-		Likelihood: likelihood.Poisson{Y: data.Numbers("y")},
+		Likelihood: likelihood.Poisson{Y: counts},
 		Terms: []lgm.Term{
 			{Name: "f", Values: times, Field: gmrf.AR1{Scale: prior.PCPrecision(1, 0.01), Rho: prior.PCPositiveCor(0.7, 0.1)}},
 			{Name: "u", Values: times, Field: gmrf.IID{Scale: prior.PCPrecision(1, 0.01)}},
@@ -69,13 +71,13 @@ func run(ctx context.Context, w io.Writer, picture string, draws int) (*study, e
 	if s.reference, err = lgm.Fit(ctx, model, lgm.Options{Engine: lgm.Exact{Draws: 5 * draws}, Seed: 2}); err != nil {
 		return nil, err
 	}
-	s.validate(data, len(times))
+	s.fromStan, s.coupling = distanceFromStan(s.reference), coupling(s.reference)
 	fmt.Fprintf(w, "The reference, from 4 × %d draws:\n\n%v\n", 5*draws, s.reference)
 	fmt.Fprintf(w, "It is within a KS distance of %.3f of a long run of Stan. Over its draws, f.sd has a correlation of %.2f\n", s.fromStan, s.coupling)
 	fmt.Fprint(w, "with the spread of the path, so each sd belongs to its path.\n\n")
 
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "engine\ttime\tR-hat\tf.prec: median\t97.5%\tKS\tf.rho: median\t97.5%\tKS\tu.prec: median\t97.5%\tKS\t")
+	rows := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(rows, "engine\ttime\tR-hat\tf.prec: median\t97.5%\tKS\tf.rho: median\t97.5%\tKS\tu.prec: median\t97.5%\tKS\t")
 	for _, engine := range []lgm.Engine{lgm.Mode{}, lgm.INLA{}, lgm.NUTS{Draws: draws}, lgm.Auto{}, lgm.Exact{Draws: draws}} {
 		start := time.Now()
 		posterior, err := lgm.Fit(ctx, model, lgm.Options{Engine: engine, Seed: 1})
@@ -84,9 +86,9 @@ func run(ctx context.Context, w io.Writer, picture string, draws int) (*study, e
 		}
 		f := s.compare(posterior, time.Since(start))
 		s.fits[engine.String()] = f
-		f.print(table)
+		f.print(rows)
 	}
-	if err := table.Flush(); err != nil {
+	if err := rows.Flush(); err != nil {
 		return nil, err
 	}
 	if err := s.draw(picture); err != nil {
@@ -105,24 +107,6 @@ func must[T any](value T, err error) T {
 }
 
 func pooled(p *lgm.Posterior, name string) []float64 { return slices.Concat(must(p.Draws(name))...) }
-
-func (s *study) validate(data *testdata.Case, length int) {
-	for _, p := range data.Parameters {
-		s.fromStan = max(s.fromStan, data.Distance(p.Name, must(s.reference.Marginal(p.Name)).CDF))
-	}
-	sds, path := pooled(s.reference, "f.sd"), make([][]float64, length)
-	for t := range path {
-		path[t] = pooled(s.reference, fmt.Sprintf("f[%d]", t+1))
-	}
-	spreads, one := make([]float64, len(sds)), make([]float64, length)
-	for i := range spreads {
-		for t := range one {
-			one[t] = path[t][i]
-		}
-		spreads[i] = stat.StdDev(one, nil)
-	}
-	s.coupling = stat.Correlation(sds, spreads, nil)
-}
 
 func (s *study) compare(posterior *lgm.Posterior, elapsed time.Duration) fit {
 	f := fit{Posterior: posterior, elapsed: elapsed}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/latentgo/latent/diagnostic"
 	"github.com/latentgo/latent/gmrf"
 	"github.com/latentgo/latent/lgm"
@@ -24,9 +26,9 @@ type integrated struct {
 
 func (s *study) integrate(ctx context.Context) error {
 	model := lgm.Model{
-		Likelihood: likelihood.Gaussian{Y: s.schools.Numbers("y"), KnownSD: s.schools.Numbers("sigma")},
+		Likelihood: likelihood.Gaussian{Y: schoolEffects, KnownSD: schoolErrors},
 		Fixed:      []lgm.Covariate{lgm.Intercept()},
-		Terms:      []lgm.Term{{Name: "school", Labels: s.schools.Labels("school"), Field: gmrf.IID{Scale: prior.HalfNormal(5)}}},
+		Terms:      []lgm.Term{{Name: "school", Index: []int{0, 1, 2, 3, 4, 5, 6, 7}, Field: gmrf.IID{Scale: prior.HalfNormal(5)}}},
 	}
 	model.Fixed[0].Prior = prior.Normal(0, 5)
 	posterior, err := lgm.Fit(ctx, model, lgm.Options{})
@@ -37,7 +39,9 @@ func (s *study) integrate(ctx context.Context) error {
 	if fit.tau, err = posterior.Marginal("school.sd"); err != nil {
 		return err
 	}
-	fit.miss = s.schools.Distance("school.sd", fit.tau.CDF)
+	for _, p := range floats.Span(make([]float64, 999), 0.001, 0.999) {
+		fit.miss = max(fit.miss, math.Abs(s.centred.exact(math.Log(fit.tau.Quantile(p)))-p))
+	}
 
 	fit.sampled, err = lgm.Fit(ctx, model, lgm.Options{Engine: lgm.NUTS{Chains: 2, Warmup: 500, Draws: 1000}, Seed: 1})
 	if err != nil {

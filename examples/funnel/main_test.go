@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"path/filepath"
 	"testing"
 
@@ -12,6 +13,16 @@ func TestFunnelGradient(t *testing.T) {
 	for _, target := range []funnel{{centred: true}, {}} {
 		if err := mcmc.CheckGradient(target, []float64{0.3, -1, 2, 1, 0.5, -0.2, 0.1, 1.5, -2, 0.7}); err != nil {
 			t.Error(err)
+		}
+	}
+}
+
+// The quantiles are those of the library's reference case eight-schools, which was computed apart from this code.
+func TestExactLogTau(t *testing.T) {
+	cdf := exactLogTau()
+	for p, tau := range map[float64]float64{0.01: 0.05171984, 0.25: 1.314487, 0.5: 2.780211, 0.75: 4.73724, 0.99: 10.68491} {
+		if got := cdf(math.Log(tau)); math.Abs(got-p) > 5e-4 {
+			t.Errorf("P(τ < %v) is %v, want %v", tau, got, p)
 		}
 	}
 }

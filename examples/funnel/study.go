@@ -12,8 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/latentgo/latent/diagnostic"
-	"github.com/latentgo/latent/internal/testdata"
-	"github.com/latentgo/latent/internal/textbook"
+	"github.com/latentgo/latent/examples/textbook"
 	"github.com/latentgo/latent/mcmc"
 	"github.com/latentgo/latent/nuts"
 )
@@ -28,7 +27,6 @@ type trial struct {
 }
 
 type study struct {
-	schools                                  *testdata.Case
 	funnel, openedFunnel                     trial
 	centred, careful, mostCareful, uncentred trial
 	strongCentred, strongUncentred           trial
@@ -36,14 +34,12 @@ type study struct {
 }
 
 func newStudy() *study {
-	schools := testdata.Load("eight-schools")
-	y, sigma := schools.Numbers("y"), schools.Numbers("sigma")
+	y, sigma := schoolEffects, schoolErrors
 	tight := floats.ScaleTo(make([]float64, len(sigma)), 0.1, sigma)
 	centred := textbook.Schools{Y: y, Sigma: sigma, Centred: true}
 	v := distuv.Normal{Sigma: 3}.CDF
-	logTau := func(x float64) float64 { return schools.CDF("school.sd", math.Exp(x)) }
+	logTau := exactLogTau()
 	return &study{
-		schools:         schools,
 		funnel:          trial{name: "funnel, centred", target: funnel{centred: true}, exact: v},
 		openedFunnel:    trial{name: "funnel, non-centred", target: funnel{}, exact: v},
 		centred:         trial{name: "schools, centred", target: centred, exact: logTau},

@@ -6,20 +6,24 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"flag"
 	"fmt"
 	"io"
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/latentgo/latent/gmrf"
-	"github.com/latentgo/latent/internal/testdata"
 	"github.com/latentgo/latent/lgm"
 	"github.com/latentgo/latent/likelihood"
 	"github.com/latentgo/latent/report"
+	"github.com/latentgo/latent/table"
 )
+
+//go:embed sleep.csv
+var nights string
 
 func main() {
 	out := flag.String("out", ".", "the directory for the picture")
@@ -29,15 +33,24 @@ func main() {
 	}
 }
 
+// must is for reading the embedded file, which is known to be sound.
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
 func run(ctx context.Context, w io.Writer, picture string) error {
-	data := testdata.Load("sleepstudy")
-	reaction, days, subject := data.Numbers("reaction"), data.Numbers("days"), data.Labels("subject")
+	data := must(table.ReadCSV(strings.NewReader(nights), table.Options{}))
+	reaction, days := must(must(data.Column("reaction")).Numbers()), must(must(data.Column("days")).Numbers())
+	subject := must(must(data.Column("subject")).Levels())
 
 	line := []lgm.Covariate{lgm.Intercept(), {Name: "days", Values: days}}
 	posterior, err := lgm.Fit(ctx, lgm.Model{
 		Likelihood: likelihood.Gaussian{Y: reaction},
 		Fixed:      line,
-		Terms:      []lgm.Term{{Name: "subject", Field: gmrf.Slopes{}, Labels: subject, Slopes: line}},
+		Terms:      []lgm.Term{{Name: "subject", Field: gmrf.Slopes{Levels: subject.Labels}, Index: subject.Index, Slopes: line}},
 	}, lgm.Options{})
 	if err != nil {
 		return err
@@ -49,7 +62,7 @@ func run(ctx context.Context, w io.Writer, picture string) error {
 	fmt.Fprintln(w, posterior)
 	fmt.Fprintf(w, "A night of short sleep adds %.0f ms (95%% interval %.0f to %.0f).\n", slope.Mean(), slope.Quantile(0.025), slope.Quantile(0.975))
 
-	people := report.Intervals{Labels: slices.Compact(slices.Sorted(slices.Values(subject)))}
+	people := report.Intervals{Labels: subject.Labels}
 	for _, person := range people.Labels {
 		own, err := posterior.Marginal("subject[" + person + ",days]")
 		if err != nil {

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/latentgo/latent/internal/textbook"
+	"github.com/latentgo/latent/examples/textbook"
 	"github.com/latentgo/latent/mcmc"
 )
 

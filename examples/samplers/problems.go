@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/latentgo/latent/internal/textbook"
+	"github.com/latentgo/latent/examples/textbook"
 	"github.com/latentgo/latent/mcmc"
 )
 

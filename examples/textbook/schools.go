@@ -1,4 +1,6 @@
-// Package textbook holds densities from the literature on samplers, for the examples, tests and benchmarks.
+// Package textbook holds densities from the literature on samplers, for the examples and the benchmarks. It is
+// importable so that a copy of an example builds in any module, and is no part of the library's stable API.
+//
 // Each is an mcmc.Target. Those made by a function keep scratch space, and so serve one chain.
 package textbook
 
