@@ -16,4 +16,7 @@
 //
 // Any type that implements Field can be used beside the ones here. Most fields are a weighted sum of fixed
 // matrices, for which Sum does the sparse work.
+//
+// [Description] and [Placement], with the types that they hold, are how a fit saves a field and predicts from it.
+// Neither using a field nor writing one needs them.
 package gmrf

@@ -25,7 +25,8 @@ type Data struct {
 	Observed []bool
 	// Threads limits the goroutines of a factorisation that the field needs for itself. Zero means 1.
 	Threads int
-	// MemoryLimit, if not zero, refuses a field that would need more bytes than that to be fitted, before it is built.
+	// MemoryLimit, if not zero, refuses a field that would need more bytes than that to be fitted, or for a factor
+	// of its own, before that is allocated.
 	MemoryLimit int64
 
 	outer bool  // the field is the Outer of a Product, and has no scale of its own

@@ -103,12 +103,11 @@ func denseRow(row []float64) *sparse.CSR {
 	return b.Matrix()
 }
 
-const (
-	// MaxKnots is the largest Knots of a walk, or of a Matern field in one dimension.
-	MaxKnots = 10_000
-	// smoothKnots is the number of intervals of a smooth of crowded values. More would add little but rounding error.
-	smoothKnots = 250
-)
+// MaxKnots is the largest Knots of a walk, or of a Matern field in one dimension.
+const MaxKnots = 10_000
+
+// smoothKnots is the number of intervals of a smooth of crowded values. More would add little but rounding error.
+const smoothKnots = 250
 
 func checkKnots(knots int) error {
 	if knots < 0 || knots == 1 {

@@ -12,4 +12,6 @@
 //
 // The default engine, [Auto], estimates its own error and escalates until that is small. [Exact] samples with no
 // approximation. [INLA], [NUTS] and [Mode] rest on Laplace's approximation, and do not check it.
+//
+// [Posterior.Predict] puts new rows to a fit. Package store saves it, check scores and tests it, and report draws it.
 package lgm

@@ -13,8 +13,15 @@ var (
 	ErrConvergence = fault.ErrConvergence
 )
 
-// LimitError says what was needed and what the limit is.
+// LimitError says what was needed and what the limit is. Its fields are
+//
+//	What        string  // the quantity and its unit, such as "MiB of memory"
+//	Need, Limit float64
+//	Mend        string  // what can be done about it; may be empty
 type LimitError = fault.LimitError
 
-// PanicError is a panic in a field, family or callback of the caller's own.
+// PanicError is a panic in a field, family or callback of the caller's own. Its fields are
+//
+//	Value any    // what was passed to panic
+//	Stack string // the trace of the goroutine that panicked
 type PanicError = fault.PanicError

@@ -10,8 +10,8 @@ import (
 
 // Limits on leaving out groups: on the latent values that one group's rows see, and on the pairs of them over all groups.
 const (
-	MaxGroupNodes = predict.MaxGroupNodes
-	MaxGroupPairs = predict.MaxGroupPairs
+	MaxGroupNodes = predict.MaxGroupNodes // 1,000
+	MaxGroupPairs = predict.MaxGroupPairs // 20,000,000
 )
 
 // LeaveOut returns the log density of each row's response given the data without the row's group, and NaN for a row that has
@@ -19,7 +19,8 @@ const (
 // of a Gaussian approximation at each point of the hyperparameters, and the points are reweighted.
 //
 // A row's efficiency, from 0 to 1, is the effective share of the points that the reweighting leaves. Where it is below about 0.1,
-// the group decides the hyperparameters, and the density is rough. Package check builds on this method and the next three.
+// the group decides the hyperparameters, and the density is rough. Most callers want the scores that package check
+// makes of it.
 func (p *Posterior) LeaveOut(ctx context.Context, groups []string) (logDensity, efficiency []float64, err error) {
 	defer guard(ctx, &err)
 	defer fault.Recover(&err)

@@ -40,7 +40,13 @@ const (
 	Latent             // a value of a term
 )
 
-func (k Kind) String() string { return [...]string{"hyper", "fixed", "latent"}[k] }
+// String returns the kind's name in lower case.
+func (k Kind) String() string {
+	if k < Hyper || k > Latent {
+		return "unknown kind"
+	}
+	return [...]string{"hyper", "fixed", "latent"}[k]
+}
 
 // Account says how a posterior was computed, and how far it can be trusted.
 type Account struct {

@@ -10,13 +10,14 @@ type Scale int
 
 const (
 	// Response is the mean of the response, zeros included. For a binomial it is the chance of success.
-	Response = Scale(predict.Response)
+	Response Scale = Scale(predict.Response)
 	// Link is the linear predictor.
-	Link = Scale(predict.Link)
+	Link Scale = Scale(predict.Link)
 	// Observation is a new response, with the family's own noise.
-	Observation = Scale(predict.Observation)
+	Observation Scale = Scale(predict.Observation)
 )
 
+// String returns the scale's name in lower case.
 func (s Scale) String() string {
 	if s < Response || s > Observation {
 		return "unknown scale"
@@ -26,7 +27,7 @@ func (s Scale) String() string {
 
 // The default and the largest number of draws of a prediction.
 const (
-	DefaultDraws = predict.DefaultDraws
+	DefaultDraws = predict.DefaultDraws // 4,000
 	MaxDraws     = 10_000_000
 )
 

@@ -38,6 +38,7 @@ type Warning struct {
 // Serious reports whether the numbers may be wrong for the model as it is written.
 func (w Warning) Serious() bool { return w.Kind < PriorDecides }
 
+// String returns the message as a summary shows it.
 func (w Warning) String() string {
 	if w.Serious() {
 		return "warning: " + w.Message

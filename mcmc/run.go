@@ -9,9 +9,10 @@ import (
 	"github.com/latentgo/latent/internal/parallel"
 )
 
-// The kinds of error, for errors.Is. A cancelled run returns its context's error.
+// The kinds of error, for errors.Is. They are those of package lgm, whose LimitError and PanicError hold here too.
+// A cancelled run returns its context's error.
 var (
-	ErrInput = fault.ErrInput // a setting, start or target that cannot be used
+	ErrInput = fault.ErrInput // an option, start or target that cannot be used
 	ErrLimit = fault.ErrLimit // work past a stated limit
 )
 

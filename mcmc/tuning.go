@@ -12,13 +12,13 @@ type Metric = hamiltonian.Shape
 const (
 	// AutoMetric is dense in up to 64 dimensions. In more it is diagonal, with, in up to 10,000 and
 	// unless DrawsOnly is set, a correction along the few directions that need one.
-	AutoMetric = hamiltonian.Auto
+	AutoMetric Metric = hamiltonian.Auto
 	// DiagonalMetric learns a scale for each coordinate.
-	DiagonalMetric = hamiltonian.Diagonal
+	DiagonalMetric Metric = hamiltonian.Diagonal
 	// DenseMetric learns correlations too, in up to 1,000 dimensions. A leapfrog step costs d² more.
-	DenseMetric = hamiltonian.Dense
+	DenseMetric Metric = hamiltonian.Dense
 	// FixedMetric learns nothing: the metric stays at its start.
-	FixedMetric = hamiltonian.Fixed
+	FixedMetric Metric = hamiltonian.Fixed
 )
 
 // Tuning says how a Hamiltonian kernel adapts during warm-up. The zero value suits most targets.

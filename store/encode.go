@@ -25,7 +25,7 @@ const (
 	headerSize = len(magic) + 4 + 8 + 4
 )
 
-// Options are those of reading a saved fit.
+// Options are those of reading a saved fit: its MemoryLimit, and any Fields of the user's own. See [lgm.RestoreOptions].
 type Options = lgm.RestoreOptions
 
 // preamble is what a saved fit holds besides its predictor.
