@@ -3,7 +3,7 @@ package cholesky
 import (
 	"context"
 
-	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // A simplicial factor keeps its last rows apart if they are dense, as those of fixed effects are:
@@ -45,82 +45,110 @@ func (s *Symbolic) corner(k, l int) int {
 // up, so that each meets the finished ones before it is scaled itself.
 func (f *Factor) eliminateBorder(ctx context.Context) error {
 	s := f.symbolic
+	parallel.Each(f.team, s.borderTasks(), f, func(f *Factor, _, task int) {
+		s := f.symbolic
+		for k := task; k < s.simplicial.border; k += s.borderTasks() {
+			s.columns.forward(f.lower, s.borderRow(f.sparse, k), 0, s.inner())
+		}
+	})
 	for k := s.simplicial.border - 1; k >= 0; k-- {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		row, sum := s.borderRow(f.sparse, k), 0.0
-		s.columns.forward(f.lower, row, 0, len(row))
+		row := s.borderRow(f.sparse, k)
 		for l := k + 1; l < s.simplicial.border; l++ {
-			f.sparse[s.corner(k, l)] -= kernel.Dot(row, s.borderRow(f.sparse, l))
+			f.sparse[s.corner(k, l)] -= f.team.Dot(row, s.borderRow(f.sparse, l))
 		}
-		for j, reciprocal := range f.reciprocal[:len(row)] {
-			scaled := row[j] * reciprocal
-			sum, row[j] = sum+scaled*row[j], scaled
-		}
-		f.sparse[s.corner(k, k)] -= sum
+		f.sparse[s.corner(k, k)] -= parallel.Sum(f.team, len(row), parallel.VectorGrain, [2][]float64{row, f.reciprocal}, scaleByPivots)
 	}
 	return nil
 }
 
-// invertBorder finishes the inverse, given its corner Σ₂ and the entries of S⁻¹. With V = L₁⁻ᵀUᵀ,
-// its border is G = -Σ₂Vᵀ, and the rest is S⁻¹ - VG.
-func (f *Factor) invertBorder(ctx context.Context) error {
-	s, inner, border := f.symbolic, f.symbolic.inner(), f.symbolic.simplicial.border
-	solved := reserve(&f.workspace, border*inner)
-	for k := range border {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		copy(solved[k*inner:], s.borderRow(f.sparse, k))
-		s.columns.backward(f.lower, solved[k*inner:], 0, inner)
+// borderTasks returns into how many tasks the solves with the border's rows are divided.
+func (s *Symbolic) borderTasks() int {
+	if s.inner() < parallel.VectorGrain {
+		return 1
 	}
-	for k := range border {
+	return s.simplicial.border
+}
+
+// scaleByPivots multiplies a span of a row by the pivots' reciprocals, and returns the product of the old row with the new.
+func scaleByPivots(vectors [2][]float64, first, last int) (sum float64) {
+	row := vectors[0][first:last]
+	for j, reciprocal := range vectors[1][first:last] {
+		scaled := row[j] * reciprocal
+		sum, row[j] = sum+scaled*row[j], scaled
+	}
+	return sum
+}
+
+// solvedRow returns row k of Vᵀ, where V = L₁⁻ᵀUᵀ.
+func (f *Factor) solvedRow(k int) []float64 {
+	return f.workspace[k*f.symbolic.inner():][:f.symbolic.inner()]
+}
+
+func (f *Factor) solveBorderRow(k int) {
+	copy(f.solvedRow(k), f.symbolic.borderRow(f.sparse, k))
+	f.symbolic.columns.backward(f.lower, f.solvedRow(k), 0, f.symbolic.inner())
+}
+
+// invertBorder finishes the inverse, given V, the corner Σ₂ and the entries of S⁻¹. Its border is G = -Σ₂Vᵀ,
+// and the rest is S⁻¹ - VG.
+func (f *Factor) invertBorder(ctx context.Context) error {
+	s := f.symbolic
+	for k := range s.simplicial.border {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		g := s.borderRow(f.inverse, k)
-		clear(g)
-		for l := range border {
-			kernel.Axpy(-f.inverse[s.corner(k, l)], solved[l*inner:][:inner], g)
+		f.team.Clear(g)
+		for l := range s.simplicial.border {
+			f.team.Axpy(-f.inverse[s.corner(k, l)], f.solvedRow(l), g)
 		}
-		s.columns.subtractOuter(f.inverse[:inner], f.inverse[s.Size():], solved[k*inner:], g)
+		parallel.Split(f.team, len(g), parallel.VectorGrain, outerProduct{f, f.solvedRow(k), g}, outerProduct.subtract)
 	}
 	return nil
 }
 
-// subtractOuter subtracts g·vᵀ from a matrix on the pattern of the first len(diagonal) columns.
-func (c *columns) subtractOuter(diagonal, below, v, g []float64) {
-	ends, row := c.start[1:][:len(diagonal)], c.row
-	v, g, below = v[:len(diagonal)], g[:len(diagonal)], below[:len(row)]
-	a := 0
-	for j, weight := range v {
-		diagonal[j] -= weight * g[j]
+// outerProduct is g·vᵀ on the pattern of the sparse columns.
+type outerProduct struct {
+	*Factor
+	v, g []float64
+}
+
+// subtract takes it from some columns of the inverse.
+func (p outerProduct) subtract(first, last int) {
+	c, g := &p.symbolic.columns, p.g
+	ends, row := c.start[first+1:last+1], c.row
+	diagonal, own, below := p.inverse[first:last], g[first:last], p.inverse[len(p.reciprocal):][:len(row)]
+	a := int(c.start[first])
+	for j, weight := range p.v[first:last] {
+		diagonal[j] -= weight * own[j]
 		for end := int(ends[j]); a < end; a++ {
 			below[a] -= weight * g[row[a]]
 		}
 	}
 }
 
-// forwardSparse replaces x with L⁻¹x, as far as the sparse columns go.
-func (f *Factor) forwardSparse(x []float64) {
+// forwardSimplicial replaces x with L⁻¹x.
+func (f *Factor) forwardSimplicial(team *parallel.Team, x []float64) {
 	s := f.symbolic
 	s.columns.forward(f.lower, x, 0, s.inner())
 	if border := s.simplicial.border; border > 0 {
 		for k := range border {
-			x[s.inner()+k] -= kernel.Dot(s.borderRow(f.sparse, k), x)
+			x[s.inner()+k] -= team.Dot(s.borderRow(f.sparse, k), x)
 		}
 		s.columns.forward(f.lower, x, s.inner(), s.Size())
 	}
 }
 
-// backwardSparse replaces x with L⁻ᵀx, given the result past the sparse columns.
-func (f *Factor) backwardSparse(x []float64) {
+// backwardSimplicial replaces x with L⁻ᵀx.
+func (f *Factor) backwardSimplicial(team *parallel.Team, x []float64) {
 	s := f.symbolic
 	if border := s.simplicial.border; border > 0 {
 		s.columns.backward(f.lower, x, s.inner(), s.Size())
 		for k := range border {
-			kernel.Axpy(-x[s.inner()+k], s.borderRow(f.sparse, k), x)
+			team.Axpy(-x[s.inner()+k], s.borderRow(f.sparse, k), x)
 		}
 	}
 	s.columns.backward(f.lower, x, 0, s.inner())

@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // Factor holds PAPᵀ = LLᵀ for one matrix at a time, where P is the analysis's permutation.
@@ -14,9 +15,10 @@ import (
 //
 // On one thread, no method allocates after its first call.
 type Factor struct {
-	symbolic *Symbolic
-	threads  int
-	valid    bool
+	symbolic  *Symbolic
+	threads   int
+	own, team *parallel.Team // the one that is in use may come from the context
+	valid     bool
 
 	sparse     []float64   // reciprocal, lower and the border, one after the other
 	reciprocal []float64   // of every pivot, 1/Lⱼⱼ²
@@ -35,7 +37,7 @@ type Factor struct {
 // NewFactor allocates a factor, on which Factorize or FactorizeValues is to be called next.
 // Bytes tells beforehand how large it will be.
 func (s *Symbolic) NewFactor() *Factor {
-	f := &Factor{symbolic: s, threads: s.threads, sparse: make([]float64, s.sparseValues())}
+	f := &Factor{symbolic: s, threads: s.threads, own: parallel.NewTeam(s.threads), sparse: make([]float64, s.sparseValues())}
 	f.reciprocal, f.lower, f.solver.factor = f.sparse[:s.Size()], f.sparse[s.Size():][:len(s.columns.row)], f
 	for _, size := range s.tree.segments {
 		f.storage = append(f.storage, kernel.Aligned(size))
@@ -48,6 +50,8 @@ func (s *Symbolic) NewFactor() *Factor {
 func (f *Factor) SetThreads(n int) {
 	if n != f.threads {
 		f.threads, f.schedule = n, nil
+		f.own = parallel.NewTeam(n)
+		f.team = f.own
 	}
 }
 
@@ -55,6 +59,7 @@ func (f *Factor) SetThreads(n int) {
 // After an error the Factor can take another matrix.
 func (f *Factor) FactorizeValues(ctx context.Context, values []float64) error {
 	f.valid = false
+	ctx, f.team = f.own.Join(ctx)
 	var err error
 	switch entries := len(f.symbolic.pattern.Row); {
 	case len(values) != entries:
@@ -98,7 +103,9 @@ func (f *Factor) LogDet() float64 {
 	if !f.valid {
 		return math.NaN()
 	}
-	return 0 - logProduct(f.reciprocal)
+	return 0 - parallel.Sum(f.team, len(f.reciprocal), parallel.VectorGrain, f.reciprocal, func(x []float64, first, last int) float64 {
+		return logProduct(x[first:last])
+	})
 }
 
 // Solve replaces x with A⁻¹x, as Solver.Solve does.

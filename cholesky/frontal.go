@@ -16,7 +16,7 @@ import (
 func (f *Factor) factorizeFronts(ctx context.Context, values []float64) error {
 	f.begin(ctx, &f.triangular, triangleSize, values)
 	defer f.end()
-	if err := f.eachSubtree(ctx, (*worker).factorizeSubtree); err != nil {
+	if err := f.eachSubtree((*worker).factorizeSubtree); err != nil {
 		return err
 	}
 	w := f.leader()

@@ -30,7 +30,8 @@ func frontCost(pivots, updates int32) float64 {
 }
 
 const (
-	shortColumn  = 6  // a front never pays on columns of this many entries
+	shortColumn  = 6 // a front never pays on columns of this many entries
+	longestLeaf  = 64
 	bundlePivots = 32 // siblings are bundled up to this width
 )
 
@@ -155,7 +156,7 @@ func (g *grouping) adopt(id int32, family []int32) {
 	}
 	for _, c := range family {
 		child := &g.groups[c]
-		child.leaf = child.canBeLeaf() && columnCost(child.updates) < frontCost(1, child.updates)
+		child.leaf = child.canBeLeaf() && child.updates <= longestLeaf && columnCost(child.updates) < frontCost(1, child.updates)
 		if frontCost(parent.pivots+child.pivots, parent.updates) < parent.cost()+child.cost() {
 			child.mergedInto, child.leaf = id, false
 			parent.pivots += child.pivots

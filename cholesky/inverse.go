@@ -15,7 +15,8 @@ func (f *Factor) SelectedInverse(ctx context.Context, dst []float64) error {
 		return refuse(ErrNotFactorized, "the selected inverse needs a factorisation that succeeded")
 	case len(dst) != entries:
 		return refuse(ErrPattern, "there is room for %d values, and the pattern has %d entries", len(dst), entries)
-	case len(f.symbolic.tree.fronts) == 0:
+	}
+	if ctx, f.team = f.own.Join(ctx); len(f.symbolic.tree.fronts) == 0 {
 		return f.invertSimplicial(ctx, dst)
 	}
 	return f.invertFronts(ctx, dst)
@@ -39,7 +40,7 @@ func (f *Factor) invertFronts(ctx context.Context, dst []float64) error {
 			}
 		}
 	}
-	return f.eachSubtree(ctx, (*worker).invertSubtree)
+	return f.eachSubtree((*worker).invertSubtree)
 }
 
 func (w *worker) invertSubtree(root int32) error {

@@ -2,9 +2,11 @@ package cholesky
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // leaves are short columns that no other column updates. They have no fill and need no front of
@@ -32,11 +34,48 @@ func (s *Symbolic) planLeaves(a permuted) {
 	s.columns, s.tree.leaves = c, l
 }
 
+// leafParts returns into how many parts the elimination of a front's leaves is divided. Each sums its outer products
+// apart, which has to be cheap beside them.
+func (s *Symbolic) leafParts(f *front) int {
+	const most, least = 8, 50_000 // parts, and products in one
+	entries := int64(s.columns.start[f.endLeaf] - s.columns.start[f.firstLeaf])
+	products := entries * entries / int64(2*(f.endLeaf-f.firstLeaf)+1)
+	parts := min(products/max(12*int64(triangleSize(f)), least), most)
+	return 1 << max(bits.Len64(uint64(parts))-1, 0)
+}
+
 // eliminateLeaves computes the leaves of a front, and subtracts their outer products from it.
 func (w *worker) eliminateLeaves(f *front, matrix kernel.Panels) error {
+	parts, size := w.factor.symbolic.leafParts(f), triangleSize(f)
+	if parts == 1 {
+		return w.eliminateLeafRun(f.firstLeaf, f.endLeaf, matrix)
+	}
+	sums := reserve(&w.scratch, parts*size)
+	w.failures = slices.Grow(w.failures[:0], parts)[:parts]
+	parallel.Each(w.team(), parts, frontAtHand{w, f, matrix}, func(w frontAtHand, _, part int) {
+		size, count := triangleSize(w.front), int(w.endLeaf-w.firstLeaf)
+		bound := func(part int) int32 { return w.firstLeaf + int32(int64(count)*int64(part)/int64(len(w.failures))) }
+		sum := w.scratch[part*size:][:size]
+		clear(sum)
+		w.failures[part] = w.eliminateLeafRun(bound(part), bound(part+1), kernel.Triangle(sum))
+	})
+	for part := range parts {
+		kernel.Axpy(1, sums[part*size:][:size], matrix.Data)
+	}
+	return cmp.Or(w.failures...)
+}
+
+// frontAtHand is what the threads need that share the leaves of a front.
+type frontAtHand struct {
+	*worker
+	*front
+	dense kernel.Panels
+}
+
+func (w *worker) eliminateLeafRun(first, end int32, matrix kernel.Panels) error {
 	s := w.factor.symbolic
 	l, values := &s.tree.leaves, w.values
-	for j := f.firstLeaf; j < f.endLeaf; j++ {
+	for j := first; j < end; j++ {
 		if err := w.checkAtLeaf(j); err != nil {
 			return err
 		}
@@ -62,15 +101,21 @@ func (w *worker) eliminateLeaves(f *front, matrix kernel.Panels) error {
 
 // invertLeaves applies Takahashi's recurrence to the leaves of a front, given the inverse on it.
 func (w *worker) invertLeaves(f *front, inverse kernel.Panels) error {
-	s := w.factor.symbolic
+	const grain = 512
+	if f.endLeaf > f.firstLeaf {
+		parallel.Split(w.team(), int(f.endLeaf-f.firstLeaf), grain, frontAtHand{w, f, inverse}, frontAtHand.invertLeafRun)
+	}
+	return w.ctx.Err()
+}
+
+func (w frontAtHand) invertLeafRun(first, last int) {
+	s, inverse := w.factor.symbolic, w.dense
 	l, dst := &s.tree.leaves, w.values
-	for j := f.firstLeaf; j < f.endLeaf; j++ {
-		if err := w.checkAtLeaf(j); err != nil {
-			return err
-		}
+	var room [longestLeaf]float64
+	for j := w.firstLeaf + int32(first); j < w.firstLeaf+int32(last) && w.checkAtLeaf(j) == nil; j++ {
 		from, to := s.columns.start[j], s.columns.start[j+1]
 		lower, places := w.factor.lower[from:to], l.inFront[from:to]
-		column := reserve(&w.scratch, len(lower))
+		column := room[:len(lower)]
 		for a, weight := range lower {
 			row := inverse.Data[inverse.Index(int(places[a]), 0):]
 			sum := -weight * row[tile*int(places[a])]
@@ -88,7 +133,6 @@ func (w *worker) invertLeaves(f *front, inverse kernel.Panels) error {
 		}
 		dst[l.diagonalSource[j]] = variance
 	}
-	return nil
 }
 
 func (w *worker) checkAtLeaf(j int32) error {

@@ -14,7 +14,7 @@ import (
 // under any schedule, which is why all give the same bits.
 type schedule struct {
 	threads, workers int
-	subtrees         []int32 // their roots, the costliest first
+	subtrees         []int32 // their roots, in postorder like the branches of a solve
 	top              []int32 // the other fronts and those roots, in postorder
 	role             []role
 }
@@ -28,7 +28,7 @@ const (
 )
 
 const (
-	minTaskCost    = 2e6 // less is not worth waking a thread for
+	minTaskCost    = 3e5 // less is not worth sharing
 	tasksPerThread = 4
 	topEfficiency  = 0.75 // of threads that share one front
 )
@@ -37,7 +37,7 @@ func newSchedule(t *tree, threads int) *schedule {
 	plan := &schedule{threads: parallel.Workers(threads, math.MaxInt), role: make([]role, len(t.fronts))}
 	if plan.threads > 1 {
 		if cut := cutTree(t, plan.threads); len(cut) > 1 {
-			plan.subtrees = cut
+			plan.subtrees = slices.Sorted(slices.Values(cut))
 		}
 	}
 	plan.workers = parallel.Workers(plan.threads, len(plan.subtrees))

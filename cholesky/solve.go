@@ -3,8 +3,9 @@ package cholesky
 import (
 	"fmt"
 	"math"
+	"slices"
 
-	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // Solver solves with a Factor in scratch memory of its own. Any number of solvers may work at once,
@@ -18,10 +19,21 @@ type Solver struct {
 	local  []float64 // in the order of a front
 	many   manyScratch
 	path   pathScratch
+
+	hands   []Solver  // one for each thread that takes branches
+	outside []float64 // what the branches leave to the trunk
 }
 
 // Solver returns a new solver, which follows the factor through later factorisations.
 func (f *Factor) Solver() *Solver { return &Solver{factor: f} }
+
+// team returns the threads to solve on. Only the factor's own solver has more than one.
+func (s *Solver) team() *parallel.Team {
+	if s != &s.factor.solver {
+		return nil
+	}
+	return s.factor.team
+}
 
 // ready checks that x holds count vectors, and reports whether there is a factor to solve with.
 func (s *Solver) ready(x []float64, count int) bool {
@@ -46,10 +58,12 @@ func (s *Solver) Solve(x []float64) {
 		return
 	}
 	s.forward(x)
-	sparse := s.work[:s.factor.symbolic.columns.count()]
-	for j, reciprocal := range s.factor.reciprocal[:len(sparse)] {
-		sparse[j] *= reciprocal
-	}
+	parallel.Split(s.team(), s.factor.symbolic.columns.count(), parallel.VectorGrain, s, func(s *Solver, first, last int) {
+		sparse := s.work[first:last]
+		for j, reciprocal := range s.factor.reciprocal[first:last] {
+			sparse[j] *= reciprocal
+		}
+	})
 	s.backward(x)
 }
 
@@ -81,83 +95,76 @@ func (s *Solver) copyScaled(dst, src []float64) {
 
 // forward solves from x into work.
 func (s *Solver) forward(x []float64) {
-	symbolic := s.factor.symbolic
-	work := s.work[:len(symbolic.order)]
-	for j, i := range symbolic.order {
-		work[j] = x[i]
+	symbolic, team := s.factor.symbolic, s.team()
+	team.Gather(s.work, x, symbolic.order)
+	if len(symbolic.tree.fronts) == 0 {
+		s.factor.forwardSimplicial(team, s.work)
+		return
 	}
-	s.factor.forwardSparse(work)
-	for i := range symbolic.tree.fronts {
-		s.forwardFront(&symbolic.tree.fronts[i], work)
+	d := &symbolic.tree.division
+	s.eachBranch((*Solver).forwardBranch)
+	for _, b := range d.branches {
+		for k, row := range b.outside {
+			s.work[row] += s.outside[b.offset+k]
+		}
+	}
+	for _, r := range d.trunk {
+		s.forwardStretch(r, s.work)
 	}
 }
 
 // backward solves from work into x.
 func (s *Solver) backward(x []float64) {
+	symbolic, team := s.factor.symbolic, s.team()
+	if len(symbolic.tree.fronts) == 0 {
+		s.factor.backwardSimplicial(team, s.work)
+	}
+	for _, r := range slices.Backward(symbolic.tree.division.trunk) {
+		s.backwardStretch(r, s.work)
+	}
+	s.eachBranch(func(s *Solver, worker, k int) {
+		s.hands[worker].backwardStretch(s.factor.symbolic.tree.division.branches[k].stretch, s.work)
+	})
+	team.Gather(x, s.work, symbolic.rank)
+}
+
+func (s *Solver) eachBranch(step func(s *Solver, worker, branch int)) {
+	branches := len(s.factor.symbolic.tree.division.branches)
+	for len(s.hands) < min(s.team().Size(), branches) {
+		s.hands = append(s.hands, Solver{factor: s.factor})
+	}
+	reserve(&s.outside, s.factor.symbolic.tree.division.outside)
+	parallel.Each(s.team(), branches, s, step)
+}
+
+// forwardBranch works on a copy, in which the rows outside the branch start from zero.
+func (s *Solver) forwardBranch(worker, k int) {
+	b, hand := &s.factor.symbolic.tree.division.branches[k], &s.hands[worker]
+	x := reserve(&hand.work, len(s.work))
+	copy(x[b.firstLeaf:b.endLeaf], s.work[b.firstLeaf:])
+	copy(x[b.first:b.end], s.work[b.first:])
+	for _, row := range b.outside {
+		x[row] = 0
+	}
+	hand.forwardStretch(b.stretch, x)
+	copy(s.work[b.first:b.end], x[b.first:])
+	for i, row := range b.outside {
+		s.outside[b.offset+i] = x[row]
+	}
+}
+
+func (s *Solver) forwardStretch(r stretch, x []float64) {
 	symbolic := s.factor.symbolic
-	work := s.work[:len(symbolic.order)]
-	for i := len(symbolic.tree.fronts) - 1; i >= 0; i-- {
-		s.backwardFront(&symbolic.tree.fronts[i], work)
-	}
-	s.factor.backwardSparse(work)
-	for j, i := range symbolic.order {
-		x[i] = work[j]
+	symbolic.columns.forward(s.factor.lower, x, int(r.firstLeaf), int(r.endLeaf))
+	for i := r.firstFront; i < r.endFront; i++ {
+		s.forwardFront(&symbolic.tree.fronts[i], x)
 	}
 }
 
-// gather returns the part of x that is in a front, padded with zeros.
-func (s *Solver) gather(f *front, x []float64) []float64 {
-	local := reserve(&s.local, s.factor.symbolic.tree.largest)[:tile*f.panels()]
-	*(*lanes)(local[f.padded()-tile:]), *(*lanes)(local[len(local)-tile:]) = lanes{}, lanes{}
-	copy(local, x[f.first:f.first+f.pivots])
-	updated := local[f.padded():][:len(f.rows)]
-	for k, row := range f.rows {
-		updated[k] = x[row]
+func (s *Solver) backwardStretch(r stretch, x []float64) {
+	symbolic := s.factor.symbolic
+	for i := r.endFront - 1; i >= r.firstFront; i-- {
+		s.backwardFront(&symbolic.tree.fronts[i], x)
 	}
-	return local
-}
-
-func (s *Solver) forwardFront(f *front, x []float64) {
-	local := s.gather(f, x)
-	var b block
-	for index := range f.blocks() {
-		b.load(f, index, s.factor.storage)
-		part := local[tile*b.first:]
-		for j := range b.tiles {
-			kernel.SubtractTimes(part[tile*j:], b.diagonal.From(j, 0), 1, part[:tile*j])
-			kernel.SolveVectorForward((*lanes)(part[tile*j:]), b.diagonal.Diagonal(j))
-		}
-		kernel.SubtractTimes(part[tile*b.tiles:], b.below, b.panels, part[:b.width])
-	}
-	copy(x[f.first:f.first+f.pivots], local)
-	updated := local[f.padded():][:len(f.rows)]
-	for k, row := range f.rows {
-		x[row] = updated[k]
-	}
-}
-
-// panelsPerSweep limits the streams of memory that a transposed product reads at once.
-const panelsPerSweep = 8
-
-func (s *Solver) backwardFront(f *front, x []float64) {
-	local := s.gather(f, x)
-	var b block
-	for index := f.blocks() - 1; index >= 0; index-- {
-		b.load(f, index, s.factor.storage)
-		part := local[tile*b.first:]
-		for end := b.panels; end > 0; end -= panelsPerSweep {
-			first := max(end-panelsPerSweep, 0)
-			for j := range b.tiles {
-				kernel.SubtractTransposedTimes((*lanes)(part[tile*j:]), b.below.From(first, tile*j), end-first, part[tile*(b.tiles+first):])
-			}
-		}
-		clear(part[b.width : tile*b.tiles])
-		for j := b.tiles - 1; j >= 0; j-- {
-			if j+1 < b.tiles {
-				kernel.SubtractTransposedTimes((*lanes)(part[tile*j:]), b.diagonal.From(j+1, tile*j), b.tiles-j-1, part[tile*(j+1):])
-			}
-			kernel.SolveVectorBackward((*lanes)(part[tile*j:]), b.diagonal.Diagonal(j))
-		}
-	}
-	copy(x[f.first:f.first+f.pivots], local)
+	symbolic.columns.backward(s.factor.lower, x, int(r.firstLeaf), int(r.endLeaf))
 }

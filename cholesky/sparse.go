@@ -1,6 +1,11 @@
 package cholesky
 
-import "context"
+import (
+	"cmp"
+	"context"
+
+	"github.com/latentgo/latent/internal/parallel"
+)
 
 // columnsPerCheck is how many sparse columns pass between looks at the context.
 const columnsPerCheck = 1 << 14
@@ -8,11 +13,9 @@ const columnsPerCheck = 1 << 14
 func (f *Factor) factorizeSimplicial(ctx context.Context, values []float64) error {
 	s, all := f.symbolic, f.sparse
 	if len(all) > len(values) {
-		clear(all)
+		f.team.Clear(all)
 	}
-	for k, at := range s.simplicial.place[:len(values)] {
-		all[at] = values[k]
-	}
+	f.team.Scatter(all, values, s.simplicial.place)
 	meet, err := s.simplicial.meet, ctx.Err()
 	for from := 0; from < s.inner() && err == nil; from += columnsPerCheck {
 		if meet, err = f.eliminateColumns(from, min(from+columnsPerCheck, s.inner()), meet); err == nil {
@@ -81,23 +84,36 @@ func (f *Factor) invertSimplicial(ctx context.Context, dst []float64) error {
 	if f.inverse == nil {
 		f.inverse = make([]float64, len(f.sparse))
 	}
-	meet := s.simplicial.meet
-	for to := s.Size(); to > 0; to -= columnsPerCheck {
-		if err := ctx.Err(); err != nil {
-			return err
+	reserve(&f.workspace, s.simplicial.border*s.inner())
+	team := f.team
+	if s.inner() < parallel.VectorGrain {
+		team = nil
+	}
+	parallel.Each(team, 1+s.simplicial.border, inversion{f, ctx}, inversion.start)
+	if err := cmp.Or(f.invertBorder(ctx), ctx.Err()); err != nil {
+		return err
+	}
+	f.team.Gather(dst, f.inverse, s.simplicial.place)
+	return nil
+}
+
+type inversion struct {
+	*Factor
+	ctx context.Context
+}
+
+// start does one of the recurrences that are independent of each other: that of the sparse columns, or a row's of the border.
+func (f inversion) start(_, task int) {
+	if task > 0 {
+		if f.ctx.Err() == nil {
+			f.solveBorderRow(task - 1)
 		}
+		return
+	}
+	meet := f.symbolic.simplicial.meet
+	for to := f.symbolic.Size(); to > 0 && f.ctx.Err() == nil; to -= columnsPerCheck {
 		meet = f.invertColumns(max(to-columnsPerCheck, 0), to, meet)
 	}
-	if s.simplicial.border > 0 {
-		if err := f.invertBorder(ctx); err != nil {
-			return err
-		}
-	}
-	inverse := f.inverse
-	for k, at := range s.simplicial.place[:len(dst)] {
-		dst[k] = inverse[at]
-	}
-	return nil
 }
 
 // invertColumns is Takahashi's recurrence. With l a column of the factor below its diagonal, and r

@@ -90,5 +90,12 @@ func (s *Symbolic) Bytes() int64 {
 		values += int64(size)
 	}
 	values += int64(plan.layOut(&s.tree, squareSize).total) + 2*int64(len(s.tree.fronts))
-	return 8 * (values + int64(plan.workers*min(blockWidth, s.tree.largest)*(s.tree.largest+kernel.Tile)))
+	values += int64(min(plan.threads, len(s.tree.division.branches))) * int64(s.Size())
+	scratch := min(blockWidth, s.tree.largest) * (s.tree.largest + kernel.Tile)
+	for i := range s.tree.fronts {
+		if parts := s.leafParts(&s.tree.fronts[i]); parts > 1 {
+			scratch = max(scratch, parts*triangleSize(&s.tree.fronts[i]))
+		}
+	}
+	return 8 * (values + int64(plan.workers*scratch))
 }

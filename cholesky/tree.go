@@ -17,6 +17,7 @@ const maxFront = 1<<16 - 2*kernel.Tile
 type tree struct {
 	fronts   []front // in postorder
 	leaves   leaves
+	division division
 	segments []int // the sizes of the parts of the storage
 	largest  int   // the size of the largest front
 }
@@ -67,7 +68,11 @@ func (s *Symbolic) planFronts(ctx context.Context, e ordering.Elimination, g *gr
 	}
 	a := permute(s.pattern, s.rank)
 	s.planLeaves(a)
-	return s.planRows(ctx, a, updates)
+	if err := s.planRows(ctx, a, updates); err != nil {
+		return err
+	}
+	s.divide()
+	return nil
 }
 
 // planRows finds the rows of each front, and the place in it of everything that it receives.

@@ -1,6 +1,7 @@
 package cholesky
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/latentgo/latent/internal/kernel"
@@ -10,9 +11,10 @@ import (
 // worker holds what one goroutine needs to go through fronts. Its steps are methods and not
 // closures, so that a pass on one thread allocates nothing.
 type worker struct {
-	factor  *Factor
-	index   int
-	scratch []float64
+	factor   *Factor
+	index    int
+	scratch  []float64
+	failures []error // of the parts of a front's leaves
 
 	// The pass.
 	ctx     context.Context
@@ -31,7 +33,7 @@ const (
 	chunkPanels     = 24
 	chunksPerThread = 8
 	// minSharedWork is the number of multiplications below which a step stays on one thread.
-	minSharedWork = 4 << 20
+	minSharedWork = 1 << 19
 )
 
 // begin readies the workers and the workspace for a pass.
@@ -59,20 +61,30 @@ func (f *Factor) end() {
 }
 
 // eachSubtree runs a step on the subtrees of the schedule, side by side.
-func (f *Factor) eachSubtree(ctx context.Context, step func(w *worker, root int32) error) error {
+func (f *Factor) eachSubtree(step func(w *worker, root int32) error) error {
 	if len(f.schedule.subtrees) == 0 {
 		return nil
 	}
-	return parallel.For(ctx, len(f.workers), len(f.schedule.subtrees), func(worker, i int) error {
+	failures := make([]error, len(f.schedule.subtrees))
+	parallel.Each(f.team, len(failures), f, func(f *Factor, worker, i int) {
 		f.workers[worker].threads = 1
-		return step(&f.workers[worker], f.schedule.subtrees[i])
+		failures[i] = step(&f.workers[worker], f.schedule.subtrees[i])
 	})
+	return cmp.Or(failures...)
 }
 
 // leader returns the worker that takes the fronts above the subtrees.
 func (f *Factor) leader() *worker {
 	f.workers[0].threads = f.schedule.threads
 	return &f.workers[0]
+}
+
+// team returns the threads that may share the front at hand.
+func (w *worker) team() *parallel.Team {
+	if w.threads == 1 {
+		return nil
+	}
+	return w.factor.team
 }
 
 // memory returns the workspace from the start of a front.

@@ -1,7 +1,6 @@
 package laplace
 
 import (
-	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -38,22 +37,15 @@ func (a Approximation) Mean() []float64 {
 func (a Approximation) Marginals() Moments { return a.e.Marginals() }
 
 // Precision returns H on its pattern.
-func (a Approximation) Precision(ctx context.Context) ([]float64, error) {
-	h := make([]float64, len(a.Covariance))
-	err := a.e.assemble(ctx, a.Curvature, h)
-	a.e.prior.AddTo(h)
-	return h, err
+func (a Approximation) Precision() []float64 {
+	h := a.Design.NewMatrix()
+	a.e.assemble(a.Curvature, h)
+	return h
 }
 
 // Cumulants returns each row's k₂ and k₃, as Marginals defines them.
 func (a Approximation) Cumulants() (second, third []float64) {
-	e := a.e
-	if clear(e.rowScratch); !e.sited {
-		for chunk := range e.sums {
-			e.runChunk((*Evaluator).secondOrderPass, 0, chunk)
-		}
-	}
-	return e.rowScratch, e.third
+	return a.e.secondOrder(), a.e.third
 }
 
 // Sites returns the corrected mean of each row's predictor, and the slope there of a Gaussian site with the row's

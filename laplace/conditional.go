@@ -2,7 +2,6 @@ package laplace
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,9 +18,9 @@ func (s *State) Propagated() bool { return s.slope != nil }
 
 // State returns a copy of where the last evaluation ended.
 func (e *Evaluator) State() *State {
-	s := &State{x: slices.Clone(e.x)}
+	s := &State{x: e.team.Clone(e.x)}
 	if e.sited {
-		s.slope, s.curvature = slices.Clone(e.slope), slices.Clone(e.curvature)
+		s.slope, s.curvature = e.team.Clone(e.slope), e.team.Clone(e.curvature)
 	}
 	return s
 }
@@ -51,7 +50,7 @@ func newMoments(count int) Moments {
 // corrections is the room that Marginals needs.
 type corrections struct {
 	entries []float64
-	nodes   system.PowerSums
+	powers  *system.Powers
 	second  []float64 // of the values
 }
 
@@ -79,18 +78,13 @@ func (e *Evaluator) Marginals() Moments {
 	if e.system.Likelihood.Quadratic {
 		return m
 	}
-	k2 := e.rowScratch
-	if clear(k2); !e.sited {
-		for chunk := range e.sums {
-			e.runChunk((*Evaluator).secondOrderPass, 0, chunk)
-		}
+	c := &e.corrections
+	if c.powers == nil {
+		c.powers, c.second = e.system.NewPowers(), make([]float64, len(m.Mean))
 	}
-	entries := e.entryCovariance()
-	if e.corrections.second == nil {
-		e.corrections.second = make([]float64, len(m.Mean))
-	}
-	sums := system.PowerSums{Second: e.corrections.second, Third: m.Skewness}
-	e.system.ReportPowerSums(e.nodePowerSums(entries, k2, e.third), entries, k2, e.third, sums)
+	e.work += float64(e.prior.Design.Width+2) * e.cost.product
+	sums := system.PowerSums{Second: c.second, Third: m.Skewness}
+	c.powers.Sum(e.team, e.prior.Design, e.covariance, e.entryCovariance(), e.secondOrder(), e.third, sums)
 	for k, sd := range m.StdDev {
 		if sd == 0 {
 			m.Skewness[k] = 0
@@ -111,15 +105,24 @@ func clamp(x, bound float64) float64 {
 	return math.Copysign(bound, x)
 }
 
-// secondOrderPass puts k₂ into rowScratch.
-func (e *Evaluator) secondOrderPass(room *scratch, first, last int) float64 {
+// secondOrder returns k₂, in rowScratch.
+func (e *Evaluator) secondOrder() []float64 {
+	if e.sited {
+		e.team.Clear(e.rowScratch)
+	} else {
+		e.briefly((*Evaluator).secondOrderPass)
+	}
+	return e.rowScratch
+}
+
+func (e *Evaluator) secondOrderPass(room *system.Room, first, last int) float64 {
 	count := last - first
 	nudge := 1e-4 * e.system.Likelihood.Unit
-	nudged, k2, shift := room.a[:count], e.rowScratch[first:last], e.rowShift[first:last]
+	nudged, k2, shift := room.A[:count], e.rowScratch[first:last], e.rowShift[first:last]
 	for i, eta := range e.eta[first:last] {
 		nudged[i] = eta + nudge
 	}
-	e.likelihood.Eval(first, nudged, batch(room.b[:count], room.c[:count], shift, k2))
+	e.likelihood.Eval(first, nudged, batch(room.B[:count], room.C[:count], shift, k2))
 	e.prior.Design.Apply(first, e.step, shift)
 	for i, third := range e.third[first:last] {
 		k2[i] = 2*third*shift[i] + (k2[i]-third)/nudge*e.variance[first+i]/2
@@ -134,38 +137,6 @@ func (e *Evaluator) entryCovariance() []float64 {
 		c.entries = make([]float64, len(d.Node))
 	}
 	e.work += 2 * e.cost.pairs
-	for first := 0; first < d.Rows; first += system.Chunk {
-		d.EntryCovariance(first, e.covariance, c.entries)
-	}
+	d.EntryCovariance(e.team, e.covariance, c.entries)
 	return c.entries
-}
-
-func (e *Evaluator) nodePowerSums(entries, k2, k3 []float64) system.PowerSums {
-	d, sums := e.prior.Design, &e.corrections.nodes
-	if sums.Second == nil {
-		allocate(e.system.Nodes, &sums.Second, &sums.Third)
-	}
-	clear(sums.Second)
-	clear(sums.Third)
-	for i := range d.Rows {
-		for entry := d.Start[i]; entry < d.Start[i+1]; entry++ {
-			c, node := entries[entry], d.Node[entry]
-			sums.Second[node] += k2[i] * c * c
-			sums.Third[node] += k3[i] * c * c * c
-		}
-	}
-	e.work += float64(d.Width+2) * e.cost.product
-	for k := range d.Width {
-		clear(e.trial)
-		e.system.Value(k, func(node int, weight float64) { d.AddCovariance(node, weight, e.covariance, e.trial) })
-		d.Apply(0, e.trial, e.rowShift)
-		var second, third float64
-		for i, c := range e.rowShift {
-			second += k2[i] * c * c
-			third += k3[i] * c * c * c
-		}
-		node := e.system.Nodes - d.Width + k
-		sums.Second[node], sums.Third[node] = second, third
-	}
-	return *sums
 }

@@ -23,7 +23,7 @@ type Evaluator struct {
 	prior      *system.Prior
 	gaussian   *system.Gaussian
 	likelihood likelihood.Evaluator
-	threads    int
+	own, team  *parallel.Team // the one that is in use may come from the context
 	cost       cost
 	work       float64
 
@@ -39,19 +39,17 @@ type Evaluator struct {
 	covariance []float64
 	gram       gram
 
-	hyperGradient []float64 // in the working values
-	hyperSums     []float64 // of each chunk of rows, for the likelihood's hyperparameters
-	sums          []float64 // of each chunk of rows
-	scratch       []scratch // of each worker
+	hyperGradient []float64     // in the working values
+	hyperSums     []float64     // of each chunk of rows, for the likelihood's hyperparameters
+	sums          []float64     // of each chunk of rows
+	rooms         []system.Room // of each of the team
+
+	// What tasks that run side by side leave behind.
+	priorHeight float64
+	failure     error
 
 	sites       sites
 	corrections corrections
-}
-
-// scratch is room for a chunk of rows.
-type scratch struct {
-	a, b, c    [system.Chunk]float64
-	quadrature []float64
 }
 
 // cost holds the estimated operations of the steps of an evaluation. An operation is about a nanosecond.
@@ -65,17 +63,17 @@ func New(s *system.System) *Evaluator {
 	chunks := (rows + system.Chunk - 1) / system.Chunk
 	e := &Evaluator{
 		Tolerance: 1e-6, system: s, prior: s.NewPrior(), gaussian: s.Shape.NewGaussian(), likelihood: s.Likelihood.NewEvaluator(),
-		covariance:    make([]float64, len(s.Shape.Pattern.Row)),
+		covariance:    s.Design.NewMatrix(),
 		hyperGradient: make([]float64, len(s.Hypers.All)),
 		hyperSums:     make([]float64, chunks*len(s.Likelihood.Hypers)),
 		sums:          make([]float64, chunks),
+		rooms:         make([]system.Room, 1),
 	}
 	allocate(nodes, &e.x, &e.trial, &e.priorScore, &e.residual, &e.step)
 	allocate(rows, &e.eta, &e.slope, &e.curvature, &e.third, &e.variance, &e.rowScratch, &e.rowShift)
 	e.cost.product, e.cost.pairs = s.Design.Work()
 	e.cost.factorize, e.cost.solve = s.Shape.Work()
 	e.cost.likelihood = float64(rows) * (2 + 4*float64(len(s.Likelihood.Hypers)))
-	e.SetThreads(1)
 	return e
 }
 
@@ -87,12 +85,19 @@ func allocate(size int, vectors ...*[]float64) {
 
 // SetThreads limits the goroutines that one evaluation uses; zero means GOMAXPROCS. It changes no result.
 func (e *Evaluator) SetThreads(threads int) {
-	const chunksPerThread = 32 // fewer do not repay the wake-up
+	const leastShared = 2048 // rows and nodes
 	e.gaussian.SetThreads(threads)
-	e.threads = parallel.Workers(threads, len(e.sums)/chunksPerThread)
-	for len(e.scratch) < e.threads {
-		e.scratch = append(e.scratch, scratch{})
+	if e.own, e.team = nil, nil; len(e.eta)+len(e.x) >= leastShared {
+		e.own = parallel.NewTeam(threads)
 	}
+}
+
+// join chooses the team for an evaluation, and for the calls that follow it.
+func (e *Evaluator) join(ctx context.Context) context.Context {
+	if ctx, e.team = e.own.Join(ctx); len(e.rooms) < e.team.Size() {
+		e.rooms = make([]system.Room, e.team.Size())
+	}
+	return ctx
 }
 
 // Dim returns the number of hyperparameters that are not fixed.
@@ -113,39 +118,6 @@ func (e *Evaluator) set(ctx context.Context, free []float64) error {
 	}
 	e.likelihood.SetHypers(e.system.Hypers.OfLikelihood(e.prior.Working))
 	return nil
-}
-
-// A pass does some work on the rows from first to before last, and returns their share of a sum.
-type pass func(e *Evaluator, room *scratch, first, last int) float64
-
-// overRows runs a pass on every chunk of rows, and adds the results in a fixed order.
-func (e *Evaluator) overRows(ctx context.Context, p pass) (float64, error) {
-	if e.threads > 1 {
-		return e.overRowsInParallel(ctx, p)
-	}
-	for chunk := range e.sums {
-		if chunk%64 == 63 && ctx.Err() != nil {
-			return 0, ctx.Err()
-		}
-		e.runChunk(p, 0, chunk)
-	}
-	return kernel.Sum(e.sums), nil
-}
-
-func (e *Evaluator) overRowsInParallel(ctx context.Context, p pass) (float64, error) {
-	const run = 8 // chunks for each task
-	err := parallel.For(ctx, e.threads, (len(e.sums)+run-1)/run, func(worker, task int) error {
-		for chunk := task * run; chunk < min((task+1)*run, len(e.sums)); chunk++ {
-			e.runChunk(p, worker, chunk)
-		}
-		return nil
-	})
-	return kernel.Sum(e.sums), err
-}
-
-func (e *Evaluator) runChunk(p pass, worker, chunk int) {
-	first := chunk * system.Chunk
-	e.sums[chunk] = p(e, &e.scratch[worker], first, min(first+system.Chunk, len(e.eta)))
 }
 
 // predict sets out to the linear predictor at x, for the rows from first on.

@@ -106,7 +106,7 @@ func (g *Groups) LogDensity(ctx context.Context, point, gradient []float64) (flo
 	if err != nil {
 		return 0, err
 	}
-	e.prior.Design.AddTransposed(e.third, e.priorScore)
+	e.prior.Design.AddTransposed(e.team, e.third, e.priorScore)
 	copy(gradient[dim:], e.priorScore[g.count:])
 	clear(e.covariance)
 	clear(e.step)
@@ -114,7 +114,7 @@ func (g *Groups) LogDensity(ctx context.Context, point, gradient []float64) (flo
 		e.x[j] = g.mode[j] + g.raw[1][j]
 		e.covariance[e.system.Shape.Pattern.ColumnStart[j]] = g.raw[2][j] - g.raw[1][j]*g.raw[1][j]
 	}
-	e.prior.Pullback(e.x, e.step, e.covariance, e.hyperGradient)
+	e.prior.Pullback(e.team, e.x, e.step, e.covariance, e.hyperGradient)
 	e.prior.Chain(e.hyperGradient, gradient[:dim])
 	if logDensity += logLikelihood; !special.Finite(logDensity + kernel.Sum(gradient)) {
 		return 0, errNotFinite

@@ -39,7 +39,7 @@ func (e *Evaluator) Joint(ctx context.Context) (Joint, error) {
 		}
 		e.rowScratch[i] = 0
 		clear(e.trial)
-		e.prior.Design.AddTransposed(e.rowScratch, e.trial)
+		e.prior.Design.AddTransposed(e.team, e.rowScratch, e.trial)
 		e.gaussian.Solve(e.trial)
 		e.system.Report(e.trial, others)
 		for k, c := range own {

@@ -3,10 +3,9 @@ package laplace
 import (
 	"context"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/internal/system"
 )
 
 // Laplace returns Laplace's approximation of log p(y|θ) + log p(θ) at a point, and sets its gradient.
@@ -17,9 +16,8 @@ import (
 //
 // and in one of the likelihood it is Σᵢ ∂ℓᵢ + ½ vᵢ ∂ℓ″ᵢ + (Au)ᵢ ∂ℓ'ᵢ.
 func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (float64, error) {
-	if err := e.rememberGram(ctx); err != nil {
-		return 0, err
-	}
+	ctx = e.join(ctx)
+	e.rememberGram()
 	if err := e.set(ctx, free); err != nil {
 		return 0, err
 	}
@@ -33,14 +31,12 @@ func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (floa
 	// From here on the step is u plus Newton's last step, which removes the first-order error of stopping early.
 	if !e.system.Likelihood.Quadratic {
 		e.work += e.cost.product + e.cost.solve
-		for i, third := range e.third {
-			e.rowScratch[i] = third * e.variance[i] / 2
-		}
-		clear(e.trial)
-		e.prior.Design.AddTransposed(e.rowScratch, e.trial)
-		peak += kernel.Dot(e.trial, e.step)
+		e.briefly((*Evaluator).skewPass)
+		e.team.Clear(e.trial)
+		e.prior.Design.AddTransposed(e.team, e.rowScratch, e.trial)
+		peak += e.team.Dot(e.trial, e.step)
 		e.gaussian.Solve(e.trial)
-		floats.Add(e.step, e.trial)
+		e.team.Axpy(1, e.trial, e.step)
 	}
 	if len(e.hyperSums) > 0 || e.system.HasMultipliers() {
 		e.work += e.cost.product + float64(len(e.system.Likelihood.Hypers))*e.cost.likelihood
@@ -51,11 +47,20 @@ func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (floa
 	return e.finish(peak, gradient)
 }
 
-func (e *Evaluator) hyperPass(room *scratch, first, last int) float64 {
+// skewPass puts ½ ℓ‴∘v into rowScratch.
+func (e *Evaluator) skewPass(_ *system.Room, first, last int) float64 {
+	out, variance := e.rowScratch[first:last], e.variance[first:last]
+	for i, third := range e.third[first:last] {
+		out[i] = third * variance[i] / 2
+	}
+	return 0
+}
+
+func (e *Evaluator) hyperPass(room *system.Room, first, last int) float64 {
 	count, shift := last-first, e.rowShift[first:last]
 	e.prior.Design.Apply(first, e.step, shift)
 	for k := range e.system.Likelihood.Hypers {
-		out := batch(room.a[:count], room.b[:count], room.c[:count], nil)
+		out := batch(room.A[:count], room.B[:count], room.C[:count], nil)
 		e.likelihood.EvalHyper(k, first, e.eta[first:last], out)
 		*e.hyperSum(k, first) = kernel.Sum(out.LogProb) + kernel.Dot(shift, out.D1) + kernel.Dot(e.variance[first:last], out.D2)/2
 	}
@@ -66,7 +71,7 @@ func (e *Evaluator) hyperPass(room *scratch, first, last int) float64 {
 func (e *Evaluator) finish(peak float64, gradient []float64) (float64, error) {
 	e.work += 3 * float64(e.system.PriorEntries())
 	e.sumHypers()
-	e.prior.Pullback(e.x, e.step, e.covariance, e.hyperGradient)
+	e.prior.Pullback(e.team, e.x, e.step, e.covariance, e.hyperGradient)
 	if e.system.HasMultipliers() {
 		e.pullbackDesign()
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
 )
 
@@ -58,11 +59,11 @@ func (e *Evaluator) coldStart(ctx context.Context) error {
 			e.slope[i] = e.curvature[i] * (guess - e.eta[i])
 		}
 	}
+	clear(e.priorScore)
 	if err := e.factorize(ctx, e.curvature); err != nil {
 		return err
 	}
 	e.factored = false
-	clear(e.priorScore)
 	e.newtonStep()
 	floats.Add(e.x, e.step)
 	return nil
@@ -70,7 +71,7 @@ func (e *Evaluator) coldStart(ctx context.Context) error {
 
 // newton climbs from x. While a factor from elsewhere shrinks the steps quickly, and is dear to replace, it is kept.
 func (e *Evaluator) newton(ctx context.Context) (float64, error) {
-	copy(e.trial, e.x)
+	e.team.Copy(e.trial, e.x)
 	height, err := e.evaluateTrial(ctx)
 	if err != nil || !special.Finite(height) {
 		return 0, cmp.Or(err, errNotFinite)
@@ -82,10 +83,10 @@ func (e *Evaluator) newton(ctx context.Context) (float64, error) {
 	refactor, exact := !reuse || !e.factored, false
 	previous, stalls := math.Inf(1), 0
 	for range maxNewtonSteps {
-		if refactor {
-			if exact, err = e.factorizeAtX(ctx); err != nil {
-				return 0, err
-			}
+		if !refactor {
+			e.setResidual()
+		} else if exact, err = e.factorizeAtX(ctx); err != nil {
+			return 0, err
 		}
 		length := e.newtonStep()
 		if !special.Finite(length) {
@@ -164,8 +165,8 @@ func (e *Evaluator) factorizeAtX(ctx context.Context) (exact bool, err error) {
 func (e *Evaluator) lineSearch(ctx context.Context, height, length float64) (next, share float64, err error) {
 	noise := 1e-13 * math.Abs(height)
 	for share = 1; share > 1e-12; share /= 2 {
-		copy(e.trial, e.x)
-		kernel.Axpy(share, e.step, e.trial)
+		e.team.Copy(e.trial, e.x)
+		e.team.Axpy(share, e.step, e.trial)
 		if next, err = e.evaluateTrial(ctx); err != nil {
 			return 0, 0, err
 		}
@@ -186,12 +187,11 @@ func (e *Evaluator) lineSearch(ctx context.Context, height, length float64) (nex
 // evaluateTrial expands the likelihood and the prior around the trial, and returns ℓ - ½ xᵀQx there.
 func (e *Evaluator) evaluateTrial(ctx context.Context) (float64, error) {
 	e.work += e.cost.product + e.cost.likelihood + 1.5*float64(e.system.PriorEntries())
-	logLikelihood, err := e.overRows(ctx, (*Evaluator).likelihoodPass)
-	return logLikelihood + e.prior.Score(e.trial, e.priorScore), err
+	return e.height(ctx, (*Evaluator).likelihoodPass, e.trial)
 }
 
-func (e *Evaluator) likelihoodPass(room *scratch, first, last int) float64 {
-	eta, logProb, curvature := e.eta[first:last], room.a[:last-first], e.curvature[first:last]
+func (e *Evaluator) likelihoodPass(room *system.Room, first, last int) float64 {
+	eta, logProb, curvature := e.eta[first:last], room.A[:last-first], e.curvature[first:last]
 	e.predict(first, e.trial, eta)
 	e.likelihood.Eval(first, eta, batch(logProb, e.slope[first:last], curvature, e.third[first:last]))
 	floats.Scale(-1, curvature)

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/internal/system"
 )
 
 // Anchor is a quadratic approximation of each row's log-likelihood, taken at one point and kept for those around it.
@@ -66,9 +67,8 @@ func (n *Noncentered) Spent() int64 { return n.e.Spent() }
 // The anchor may be any that is a function of the point.
 func (n *Noncentered) Set(ctx context.Context, free []float64, a *Anchor) (float64, error) {
 	e := n.e
-	if err := e.rememberGram(ctx); err != nil {
-		return 0, err
-	}
+	ctx = e.join(ctx)
+	e.rememberGram()
 	if err := e.set(ctx, free); err != nil {
 		return 0, err
 	}
@@ -88,10 +88,10 @@ func (n *Noncentered) Set(ctx context.Context, free []float64, a *Anchor) (float
 	if e.system.HasMultipliers() {
 		n.follow()
 	}
+	e.prior.Score(e.x, e.priorScore)
 	if err := e.factorize(ctx, e.curvature); err != nil {
 		return 0, err
 	}
-	e.prior.Score(e.x, e.priorScore)
 	e.newtonStep()
 	floats.Add(e.x, e.step)
 	n.follow()
@@ -125,16 +125,16 @@ func (n *Noncentered) Remainder(ctx context.Context, z, gradient []float64) (flo
 	if gradient != nil {
 		e.work += e.cost.solve/2 + e.cost.product
 		clear(gradient)
-		e.prior.Design.AddTransposed(e.rowScratch, gradient)
+		e.prior.Design.AddTransposed(e.team, e.rowScratch, gradient)
 		e.gaussian.ColorTransposed(gradient)
 	}
 	return remainder, err
 }
 
 // remainderPass leaves the remainder's derivative in each predictor in rowScratch.
-func (e *Evaluator) remainderPass(room *scratch, first, last int) float64 {
+func (e *Evaluator) remainderPass(room *system.Room, first, last int) float64 {
 	count := last - first
-	shift, eta, logProb := room.a[:count], room.b[:count], room.c[:count]
+	shift, eta, logProb := room.A[:count], room.B[:count], room.C[:count]
 	derivative, slope, curvature := e.rowScratch[first:last], e.slope[first:last], e.curvature[first:last]
 	e.prior.Design.Apply(first, e.step, shift)
 	e.likelihood.Eval(first, floats.AddTo(eta, shift, e.eta[first:last]), batch(logProb, derivative, nil, nil))

@@ -31,76 +31,51 @@ func (g *gram) factor(w []float64) (float64, bool) {
 
 // rememberGram computes AᵀWA once, for a Gaussian likelihood at the hyperparameters' zero point, so that no
 // result depends on which point came first.
-func (e *Evaluator) rememberGram(ctx context.Context) error {
+func (e *Evaluator) rememberGram() {
 	s := e.system
 	if !s.Likelihood.Quadratic || s.HasMultipliers() || e.gram.weights != nil {
-		return nil
+		return
 	}
-	weights, values := make([]float64, s.Rows()), make([]float64, len(e.covariance))
+	weights, values := make([]float64, s.Rows()), s.Design.NewMatrix()
 	e.likelihood.SetHypers(make([]float64, len(s.Likelihood.Hypers)))
 	e.likelihood.Eval(0, s.Likelihood.Guess, batch(e.rowScratch, e.rowShift, weights, nil))
 	floats.Scale(-1, weights)
-	if err := e.assemble(ctx, weights, values); err != nil {
-		return err
-	}
+	s.Design.AddGram(e.team, e.rooms, weights, values)
 	e.gram = gram{weights, values}
-	return nil
 }
 
-// assemble sets h to AᵀWA.
-func (e *Evaluator) assemble(ctx context.Context, w, h []float64) error {
-	clear(h)
+// assemble sets h, which is from NewMatrix, to Q + AᵀWA.
+func (e *Evaluator) assemble(w, h []float64) {
+	e.prior.Put(e.team, h)
 	if ratio, ok := e.gram.factor(w); ok {
-		kernel.Axpy(ratio, e.gram.values, h)
-		return nil
+		e.team.Axpy(ratio, e.gram.values, h)
+		return
 	}
-	if e.threads > 1 {
-		return parallel.For(ctx, e.threads, gramParts, func(_, part int) error {
-			e.addGram(part, w, h)
-			return nil
-		})
-	}
-	for part := range gramParts {
-		e.addGram(part, w, h)
-	}
-	return nil
+	e.prior.Design.AddGram(e.team, e.rooms, w, h)
 }
 
-const gramParts = 3
-
-func (e *Evaluator) addGram(part int, w, h []float64) {
-	switch d := e.prior.Design; part {
-	case 0:
-		d.AddCrossGram(w, h)
-	case 1:
-		d.AddSparseGram(w, h)
-	default:
-		d.AddDenseGram(w, h, e.scratch[0].a[:])
-	}
-}
-
-// factorize factorises H = Q + AᵀWA.
+// factorize factorises H = Q + AᵀWA. It sets the residual meanwhile, since a factorisation may leave threads idle.
 func (e *Evaluator) factorize(ctx context.Context, w []float64) error {
 	e.work += e.cost.pairs + e.cost.factorize
-	e.factored = false
-	if err := e.assemble(ctx, w, e.covariance); err != nil {
-		return err
-	}
-	e.prior.AddTo(e.covariance)
-	err := e.gaussian.Factorize(ctx, e.covariance)
-	e.factored = err == nil
-	return err
+	e.assemble(w, e.covariance)
+	parallel.Both(e.team, call{Evaluator: e, ctx: ctx}, func(c call) { c.failure = c.gaussian.Factorize(c.ctx, c.covariance) }, func(c call) { c.setResidual() })
+	e.factored = e.failure == nil
+	return e.failure
 }
 
-// newtonStep sets the residual to Aᵀslope + priorScore and the step to Σ times that. It returns their product,
-// the squared length of the step in posterior standard deviations.
+// setResidual sets it to Aᵀslope + priorScore.
+func (e *Evaluator) setResidual() {
+	e.team.Copy(e.residual, e.priorScore)
+	e.prior.Design.AddTransposed(e.team, e.slope, e.residual)
+}
+
+// newtonStep sets the step to Σ times the residual. It returns their product, the squared length of the step in posterior
+// standard deviations.
 func (e *Evaluator) newtonStep() float64 {
 	e.work += e.cost.product + e.cost.solve
-	copy(e.residual, e.priorScore)
-	e.prior.Design.AddTransposed(e.slope, e.residual)
-	copy(e.step, e.residual)
+	e.team.Copy(e.step, e.residual)
 	e.gaussian.Solve(e.step)
-	return kernel.Dot(e.residual, e.step)
+	return e.team.Dot(e.residual, e.step)
 }
 
 // invert computes Σ on the pattern of H and the variance of each row's predictor.
@@ -109,11 +84,6 @@ func (e *Evaluator) invert(ctx context.Context) error {
 	if err := e.gaussian.Covariance(ctx, e.covariance); err != nil {
 		return err
 	}
-	_, err := e.overRows(ctx, (*Evaluator).variancePass)
-	return err
-}
-
-func (e *Evaluator) variancePass(room *scratch, first, last int) float64 {
-	e.prior.Design.Variance(first, e.covariance, e.variance[first:last], room.a[:])
-	return 0
+	e.prior.Design.RowVariances(e.team, e.rooms, e.covariance, e.variance, e.rowScratch)
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/internal/system"
 )
 
 const maxSweeps = 100
@@ -31,6 +32,7 @@ func (e *Evaluator) Propagate(ctx context.Context, free, gradient []float64) (fl
 	if e.system.Likelihood.Quadratic {
 		return e.Laplace(ctx, free, gradient)
 	}
+	ctx = e.join(ctx)
 	if s := &e.sites; s.mismatch == nil {
 		allocate(len(e.eta), &s.slopeChange, &s.curvatureChange, &s.hermite3, &s.hermite4)
 		s.mismatch = make([]float64, len(e.sums))
@@ -40,8 +42,9 @@ func (e *Evaluator) Propagate(ctx context.Context, free, gradient []float64) (fl
 	}
 	peak, err := 0.0, errNoFixedPoint
 	if e.sited {
-		e.predict(0, e.x, e.eta)
-		peak, err = e.sweepUntilSettled(ctx)
+		if _, err = e.height(ctx, (*Evaluator).predictorPass, e.x); err == nil {
+			peak, err = e.sweepUntilSettled(ctx)
+		}
 	}
 	if err != nil && ctx.Err() == nil {
 		if _, err = e.findMode(ctx); err == nil {
@@ -51,17 +54,23 @@ func (e *Evaluator) Propagate(ctx context.Context, free, gradient []float64) (fl
 	if e.sited, e.warm = err == nil, err == nil; err != nil {
 		return 0, err
 	}
-	clear(e.step)
+	e.team.Clear(e.step)
 	return e.finish(peak, gradient)
 }
 
+func (e *Evaluator) predictorPass(_ *system.Room, first, last int) float64 {
+	e.predict(first, e.x, e.eta[first:last])
+	return 0
+}
+
+// sweepUntilSettled starts from x, with the predictor and the prior's score there.
 func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
 	s := &e.sites
 	tolerance := min(10*e.Tolerance, 2e-3)
 	damping, previous := 1.0, 0.0
 	move := func(share float64) {
-		kernel.Axpy(share, s.slopeChange, e.slope)
-		kernel.Axpy(share, s.curvatureChange, e.curvature)
+		e.team.Axpy(share, s.slopeChange, e.slope)
+		e.team.Axpy(share, s.curvatureChange, e.curvature)
 	}
 	for sweep := range maxSweeps {
 		err := e.factorize(ctx, e.curvature)
@@ -91,15 +100,13 @@ func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
 
 // sweep moves x to the mean under the sites, whose H is factorised, and compares each site with its likelihood.
 func (e *Evaluator) sweep(ctx context.Context) (float64, error) {
-	e.prior.Score(e.x, e.priorScore)
 	e.newtonStep()
-	floats.Add(e.x, e.step)
+	e.team.Axpy(1, e.step, e.x)
 	if err := e.invert(ctx); err != nil {
 		return 0, err
 	}
 	e.work += e.cost.product + 12*(e.cost.likelihood*float64(1+len(e.system.Likelihood.Hypers))+2*float64(len(e.eta)))
-	logLikelihood, err := e.overRows(ctx, (*Evaluator).tiltPass)
-	return logLikelihood + e.prior.Score(e.x, e.priorScore), err
+	return e.height(ctx, (*Evaluator).tiltPass, e.x)
 }
 
 // Kurtosis returns the largest excess kurtosis, of either sign, of a row's predictor under its own likelihood, after Propagate.

@@ -66,16 +66,16 @@ func (e *Evaluator) ruleFor(first, last int) rule {
 
 // tiltPass follows the step of x, integrates each row's tilted distribution, which is the predictor's Gaussian
 // with the likelihood in place of the site, and returns the logarithms of their masses.
-func (e *Evaluator) tiltPass(room *scratch, first, last int) float64 {
+func (e *Evaluator) tiltPass(room *system.Room, first, last int) float64 {
 	const vectors = 10
 	count, r := last-first, e.ruleFor(first, last)
-	if size := (vectors + len(e.system.Likelihood.Hypers)) * system.Chunk; len(room.quadrature) < size {
-		room.quadrature = make([]float64, size)
+	if size := (vectors + len(e.system.Likelihood.Hypers)) * system.Chunk; len(room.More) < size {
+		room.More = make([]float64, size)
 	}
-	clear(room.quadrature)
-	vector := func(k int) []float64 { return room.quadrature[k*system.Chunk:][:count] }
+	clear(room.More)
+	vector := func(k int) []float64 { return room.More[k*system.Chunk:][:count] }
 	sd, base, linear, square, spare := vector(5), vector(6), vector(7), vector(8), vector(9)
-	eta, nudged, mass := e.eta[first:last], room.a[:count], room.b[:count]
+	eta, nudged, mass := e.eta[first:last], room.A[:count], room.B[:count]
 
 	e.prior.Design.Apply(first, e.step, nudged)
 	for i, shift := range nudged {

@@ -54,6 +54,7 @@ func Fit(ctx context.Context, model Model, options Options) (_ *Posterior, err e
 	if err != nil {
 		return nil, err
 	}
+	ctx, _ = parallel.NewTeam(config.Threads).Join(ctx)
 	p := &Posterior{engine: options.Engine, config: config}
 	if p.engine == nil {
 		p.engine = Auto{}

@@ -113,7 +113,7 @@ func (f *fit) approximate(ctx context.Context) (*engine.Result, error) {
 }
 
 func (f *fit) findModes(ctx context.Context) error {
-	modes, err := f.FindMode(ctx, false)
+	modes, err := f.FindMode(ctx)
 	if err != nil || modes == nil {
 		return err
 	}

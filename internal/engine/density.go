@@ -63,13 +63,11 @@ func (j *Job) Density(ctx context.Context, stage string, approximate Approximati
 func (j *Job) prepare(e *laplace.Evaluator, p *ccd.Point) error {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	from, threads := p.From, 1
-	if from == nil {
-		if threads = j.Threads; len(j.recent) > 0 {
-			from = j.recent[len(j.recent)-1]
-		}
+	from := p.From
+	if from == nil && len(j.recent) > 0 {
+		from = j.recent[len(j.recent)-1]
 	}
-	if e.SetThreads(threads); p.From != nil || !j.searching {
+	if p.From != nil || !j.searching {
 		e.Restart(j.State(from))
 	}
 	j.searching = p.From == nil
@@ -122,7 +120,7 @@ func (j *Job) keep(p *ccd.Point) {
 	j.records[p], j.records[twin], j.recent, j.searching = record, record, []*ccd.Point{twin}, false
 }
 
-// At evaluates one point on all threads, from another or else from the last mode. Evaluator 0 is left at it.
+// At evaluates one point, from another or else from the last mode. Evaluator 0 is left at it.
 func (j *Job) At(ctx context.Context, stage string, approximate Approximation, x []float64, from *ccd.Point) (*ccd.Point, error) {
 	if from != nil {
 		j.keep(from)

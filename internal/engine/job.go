@@ -32,6 +32,7 @@ type Job struct {
 	System *system.System
 
 	evaluators []*laplace.Evaluator
+	precise    bool // the mode is the result, and not just the centre of a design
 
 	mutex       sync.Mutex
 	records     map[*ccd.Point]*Component
@@ -56,10 +57,14 @@ func NewJob(s *system.System, config Config) *Job {
 	return &Job{Config: config, System: s, evaluators: make([]*laplace.Evaluator, workers), records: map[*ccd.Point]*Component{}}
 }
 
-// Evaluator returns that of a worker.
+// Evaluator returns that of a worker. All of them share the team of the context.
 func (j *Job) Evaluator(worker int) *laplace.Evaluator {
 	if j.evaluators[worker] == nil {
 		j.evaluators[worker] = NewEvaluator(j.System)
+		j.evaluators[worker].SetThreads(j.Threads)
+		if j.precise {
+			j.evaluators[worker].Tolerance = 1e-13 * float64(j.System.Rows())
+		}
 	}
 	return j.evaluators[worker]
 }
@@ -128,7 +133,6 @@ func (j *Job) Only(ctx context.Context, r *Result, approximate Approximation) er
 	only := Component{Free: p.X, Weight: 1}
 	p.Index = 1
 	e := j.Evaluator(0)
-	e.SetThreads(j.Threads)
 	e.Restart(nil)
 	j.searching = false
 	err := approximate(ctx, e, p, &only)

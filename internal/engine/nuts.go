@@ -75,7 +75,7 @@ func (j *Job) NUTS(ctx context.Context, sampling Sampling) (*Result, error) {
 	if j.System.Hypers.Dim() == 0 {
 		return j.INLA(ctx)
 	}
-	modes, err := j.FindMode(ctx, false)
+	modes, err := j.FindMode(ctx)
 	if err != nil {
 		return nil, err
 	}

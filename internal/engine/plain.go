@@ -12,10 +12,8 @@ const ModeMethod = "laplace, mode"
 
 // Mode returns the maximum over the hyperparameters, with the Gaussian of the latent field there.
 func (j *Job) Mode(ctx context.Context) (*Result, error) {
-	for worker := range j.Workers() {
-		j.Evaluator(worker).Tolerance = 1e-13 * float64(j.System.Rows())
-	}
-	modes, err := j.FindMode(ctx, true)
+	j.precise = true
+	modes, err := j.FindMode(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +39,7 @@ func (j *Job) Mode(ctx context.Context) (*Result, error) {
 
 // INLA integrates Laplace's approximation on a fixed design.
 func (j *Job) INLA(ctx context.Context) (*Result, error) {
-	modes, err := j.FindMode(ctx, false)
+	modes, err := j.FindMode(ctx)
 	if err != nil {
 		return nil, err
 	}

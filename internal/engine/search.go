@@ -41,7 +41,7 @@ func (j *Job) starts() (ofPrior, ofData []float64) {
 }
 
 // FindMode finds a mode of the hyperparameters under Laplace's approximation. It returns none if none is free.
-func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
+func (j *Job) FindMode(ctx context.Context) ([]*ccd.Mode, error) {
 	if j.System.Hypers.Dim() == 0 {
 		return nil, nil
 	}
@@ -60,7 +60,7 @@ func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
 	var best *ccd.Mode
 	var failure error
 	for _, a := range attempts {
-		a.search.Precise, j.failure = precise, nil
+		a.search.Precise, j.failure = j.precise, nil
 		mode, err := ccd.FindMode(ctx, density, a.start, a.search)
 		if Fatal(ctx, err) {
 			return nil, err
@@ -85,7 +85,7 @@ func (j *Job) FindMode(ctx context.Context, precise bool) ([]*ccd.Mode, error) {
 	if best == nil {
 		return nil, failure
 	}
-	best, err := j.mirror(ctx, density, best, precise)
+	best, err := j.mirror(ctx, density, best)
 	return []*ccd.Mode{best}, err
 }
 
@@ -111,13 +111,13 @@ func (j *Job) blameRunaway(failure error, start []float64) error {
 
 // mirror returns the best of a mode and those with the sign of a multiplier changed. A shared field fits its multiplied rows
 // as well with either sign, so there can be a mode on each side of zero.
-func (j *Job) mirror(ctx context.Context, density ccd.Density, best *ccd.Mode, precise bool) (*ccd.Mode, error) {
+func (j *Job) mirror(ctx context.Context, density ccd.Density, best *ccd.Mode) (*ccd.Mode, error) {
 	for k := range best.X {
 		start := j.mirrored(best.X, k)
 		if start == nil {
 			continue
 		}
-		mode, err := ccd.FindMode(ctx, density, start, ccd.Search{Precise: precise})
+		mode, err := ccd.FindMode(ctx, density, start, ccd.Search{Precise: j.precise})
 		if Fatal(ctx, err) {
 			return nil, err
 		}

@@ -15,7 +15,11 @@ func (e *PanicError) Error() string { return fmt.Sprintf("panic: %v", e.Value) }
 
 // Recover, when deferred, turns a panic into a *PanicError in *err.
 func Recover(err *error) {
-	if value := recover(); value != nil {
+	switch value := recover().(type) {
+	case nil:
+	case *PanicError: // passed on from another goroutine
+		*err = value
+	default:
 		*err = &PanicError{Value: value, Stack: string(debug.Stack())}
 	}
 }

@@ -4,10 +4,6 @@ package parallel
 import (
 	"context"
 	"runtime"
-	"sync"
-	"sync/atomic"
-
-	"github.com/latentgo/latent/internal/fault"
 )
 
 // Workers returns how many goroutines For uses for n tasks. Threads of zero or less mean GOMAXPROCS.
@@ -21,37 +17,23 @@ func Workers(threads, n int) int {
 // For calls task(worker, i) for each i below n, with worker below Workers(threads, n), and returns when all
 // calls have. No task starts after one has failed or ctx is done. A panic counts as a failure.
 // Of several errors it returns that of the lowest i, so the outcome does not depend on the scheduling.
+// If ctx carries a Team, only its free members help.
 func For(ctx context.Context, threads, n int, task func(worker, i int) error) error {
-	var (
-		next     atomic.Int64
-		mutex    sync.Mutex
-		first    error
-		failedAt = n
-	)
-	attempt := func(worker, i int) (err error) {
-		defer fault.Recover(&err)
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		return task(worker, i)
+	workers := Workers(threads, n)
+	l := newLoop(ctx, n, 1, task)
+	if workers == 1 {
+		l.work(0)
+		return l.err
 	}
-	work := func(worker int) {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			if err := attempt(worker, i); err != nil {
-				next.Store(int64(n))
-				mutex.Lock()
-				if i < failedAt {
-					first, failedAt = err, i
-				}
-				mutex.Unlock()
-			}
-		}
+	team := TeamOf(ctx)
+	if team == nil {
+		team = &Team{}
+		team.vacancies.Store(int32(workers - 1))
 	}
-	var group sync.WaitGroup
-	for worker := 1; worker < Workers(threads, n); worker++ {
-		group.Go(func() { work(worker) })
-	}
-	work(0)
-	group.Wait()
-	return first
+	return team.run(l, workers)
+}
+
+// Do runs the tasks side by side, like For.
+func Do(ctx context.Context, threads int, tasks ...func() error) error {
+	return For(ctx, threads, len(tasks), func(_, i int) error { return tasks[i]() })
 }

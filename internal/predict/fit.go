@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -85,8 +84,8 @@ func (f Fit) mix(ctx context.Context, kept []engine.Component, marginals []lapla
 		if marginals != nil {
 			marginals[k] = a.Marginals()
 		}
-		c.Precision, err = a.Precision(ctx)
-		return nil, cmp.Or(err, ctx.Err())
+		c.Precision = a.Precision()
+		return nil, ctx.Err()
 	})
 	if err != nil {
 		return nil, err

@@ -72,8 +72,7 @@ func (s *simulator) draw(ctx context.Context, rng *rand.Rand) error {
 	if err := s.prior.Set(ctx, s.free); err != nil {
 		return err
 	}
-	clear(s.h)
-	s.prior.AddTo(s.h)
+	s.prior.Put(nil, s.h)
 	if err := s.gaussian.Factorize(ctx, s.h); err != nil {
 		return err
 	}

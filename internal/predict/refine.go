@@ -20,9 +20,9 @@ func (c *cavities) refine(ctx context.Context, a laplace.Approximation) error {
 	if l.Quadratic || !laplace.HasGroups(c.system) {
 		return nil
 	}
-	precision, width, err := c.wideGroups(ctx, a)
+	precision, width := c.wideGroups(a)
 	if width == nil {
-		return err
+		return nil
 	}
 	rows, groups := func() []float64 { return make([]float64, n) }, len(width)
 	atCenter, eta, own, site, term := rows(), rows(), rows(), rows(), rows()
@@ -71,12 +71,9 @@ func (c *cavities) refine(ctx context.Context, a laplace.Approximation) error {
 
 // wideGroups returns each group's precision, and the deviation of its widest cavity. That is zero for a group that needs no
 // correction or that one grid cannot resolve, and nil if all are such.
-func (c *cavities) wideGroups(ctx context.Context, a laplace.Approximation) (precision, width []float64, _ error) {
+func (c *cavities) wideGroups(a laplace.Approximation) (precision, width []float64) {
 	const narrow, mostRatio = 0.7, 3
-	h, err := a.Precision(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
+	h := a.Precision()
 	d, groups := a.Design, c.system.Nodes-a.Design.Width
 	precision, width = make([]float64, groups), make([]float64, groups)
 	largest, heaviest := make([]float64, groups), make([]float64, groups)
@@ -94,7 +91,7 @@ func (c *cavities) wideGroups(ctx context.Context, a laplace.Approximation) (pre
 		}
 	}
 	if !found {
-		return nil, nil, nil
+		return nil, nil
 	}
-	return precision, width, nil
+	return precision, width
 }

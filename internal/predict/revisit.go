@@ -14,6 +14,7 @@ import (
 // revisit brings an evaluator back to each of the components, and calls visit there: for the first alone, and for the others
 // concurrently. The functions that it returns, unless they are nil, run one at a time in the components' order.
 func (f Fit) revisit(ctx context.Context, components []engine.Component, visit func(k int, a laplace.Approximation) (func(), error)) error {
+	ctx, _ = parallel.NewTeam(f.Threads).Join(ctx)
 	evaluators := make([]*laplace.Evaluator, engine.NewJob(f.System, f.Config).Workers())
 	var start *laplace.State // for components that have none
 	for first, count := 0, 1; first < len(components); first, count = first+count, 2*len(evaluators) {
@@ -21,9 +22,9 @@ func (f Fit) revisit(ctx context.Context, components []engine.Component, visit f
 		err := parallel.For(ctx, len(evaluators), len(folds), func(worker, i int) (err error) {
 			if evaluators[worker] == nil {
 				evaluators[worker] = engine.NewEvaluator(f.System)
+				evaluators[worker].SetThreads(f.Threads)
 			}
 			e := evaluators[worker]
-			e.SetThreads(max(f.Threads/len(folds), 1))
 			if err = evaluate(ctx, e, &components[first+i], start); err != nil {
 				return err
 			}

@@ -1,6 +1,9 @@
 package system
 
-import "github.com/latentgo/latent/internal/kernel"
+import (
+	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
+)
 
 // Chunk is the most rows that one call of a Design's row-wise methods may cover.
 const Chunk = 256
@@ -20,6 +23,11 @@ type Design struct {
 	pair        []int32
 	pairStart   []int32 // of each chunk of rows
 	columnStart []int   // of H
+	plan        gramPlan
+
+	sorted *Design // if not nil, it has the pairs and the plan
+	rank   []int32 // each row's place in sorted
+	order  []int32 // in a sorted design, the data's row in each place
 }
 
 // Column returns dense column k.
@@ -43,16 +51,32 @@ func (d *Design) Apply(first int, x, out []float64) {
 }
 
 // AddTransposed adds Aᵀg to out.
-func (d *Design) AddTransposed(g, out []float64) {
-	start, node, value := d.Start[1:len(g)+1], d.Node, d.Value[:len(d.Node)]
+func (d *Design) AddTransposed(team *parallel.Team, g, out []float64) {
+	if len(g) < parallel.VectorGrain {
+		team = nil
+	}
+	parallel.Each(team, 1+d.Width, transposed{d, g, out}, transposed.add)
+}
+
+// transposed is one call of AddTransposed.
+type transposed struct {
+	*Design
+	g, out []float64
+}
+
+// add takes Z first, and then each column of X.
+func (t transposed) add(_, task int) {
+	d, out := t.Design, t.out
+	if k := task - 1; k >= 0 {
+		out[d.nodes-d.Width+k] += kernel.Dot(d.Column(k), t.g)
+		return
+	}
+	start, node, value := d.Start[1:len(t.g)+1], d.Node, d.Value[:len(d.Node)]
 	e := 0
-	for i, weight := range g {
+	for i, weight := range t.g {
 		for end := int(start[i]); e < end; e++ {
 			out[node[e]] += value[e] * weight
 		}
-	}
-	for k := range d.Width {
-		out[d.nodes-d.Width+k] += kernel.Dot(d.Column(k), g)
 	}
 }
 
@@ -69,5 +93,5 @@ func (d *Design) AddRow(i int, scale float64, out []float64) {
 // Work estimates the operations of one product with A, and of one with its pairs of entries.
 func (d *Design) Work() (linear, quadratic float64) {
 	rows, entries, width := float64(d.Rows), float64(len(d.Node)), float64(d.Width)
-	return rows + entries + rows*width/4, 2*rows + float64(len(d.pair)) + (rows+entries)*width + rows*width*width/12
+	return rows + entries + rows*width/4, 2*rows + float64(len(d.arranged().pair)) + (rows+entries)*width + rows*width*width/12
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/latentgo/latent/cholesky"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // Shape is the analysed pattern of H with the constraints on its nodes. It is never changed.
@@ -191,21 +192,31 @@ func (g *Gaussian) Solve(x []float64) {
 
 // Covariance writes Σ on the pattern to dst.
 func (g *Gaussian) Covariance(ctx context.Context, dst []float64) error {
-	if err := g.factor.SelectedInverse(ctx, dst); err != nil {
+	if err := g.factor.SelectedInverse(ctx, dst); err != nil || len(g.scales) == 0 {
 		return err
 	}
-	start, row := g.shape.Pattern.ColumnStart[1:], g.shape.Pattern.Row
-	dst = dst[:len(row)]
+	parallel.Split(parallel.TeamOf(ctx), g.nodes, parallel.VectorGrain/4, lowRank{g, dst}, lowRank.add)
+	return nil
+}
+
+// lowRank is what the updates add to a matrix on the pattern.
+type lowRank struct {
+	*Gaussian
+	dst []float64
+}
+
+func (g lowRank) add(first, last int) {
+	start, row := g.shape.Pattern.ColumnStart[first:], g.shape.Pattern.Row
+	dst := g.dst[:len(row)]
 	for a := range g.scales {
-		w, sign, e := g.vector(a), g.sign(a), 0
-		for j, own := range w {
+		w, sign, e := g.vector(a), g.sign(a), start[0]
+		for j, own := range w[first:last] {
 			own *= sign
-			for ; e < start[j]; e++ {
+			for ; e < start[j+1]; e++ {
 				dst[e] += own * w[row[e]]
 			}
 		}
 	}
-	return nil
 }
 
 // Color turns NoiseSize standard normal numbers into a draw, which it leaves in their first elements.

@@ -1,11 +1,54 @@
 package system
 
-import "github.com/latentgo/latent/internal/kernel"
+import (
+	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
+)
 
-// AddSparseGram adds ZᵀWZ to h, which has the pattern of H.
-func (d *Design) AddSparseGram(w, h []float64) {
-	start, pair := d.Start[:len(w)+1], d.pair
-	p := 0
+// NewMatrix returns a zero matrix on the pattern of H, with the room past its end that AddGram needs.
+func (d *Design) NewMatrix() []float64 {
+	size := d.columnStart[d.nodes]
+	return make([]float64, size, size+len(d.arranged().plan.standsIn))
+}
+
+// Room is scratch space for one thread's chunk of rows.
+type Room struct {
+	A, B, C [Chunk]float64
+	More    []float64 // grown by whoever needs it
+}
+
+// AddGram adds AᵀWA to h, which is from NewMatrix. There is a room for each of the team.
+func (d *Design) AddGram(team *parallel.Team, rooms []Room, w, h []float64) {
+	d = d.arranged()
+	standIns := h[len(h):cap(h)]
+	clear(standIns)
+	parallel.Each(team, len(d.plan.corner), gram{d, rooms, w, h[:cap(h)]}, gram.addPart)
+	for k, place := range d.plan.standsIn {
+		h[place] += standIns[k]
+	}
+}
+
+// gram is one call of AddGram.
+type gram struct {
+	*Design
+	rooms []Room
+	w, h  []float64
+}
+
+func (g gram) addPart(worker, part int) {
+	room := &g.rooms[worker]
+	for first := part * g.plan.partRows; first < min((part+1)*g.plan.partRows, g.Rows); first += Chunk {
+		w := g.inOrder(g.w, first, min(first+Chunk, g.Rows), room.A[:])
+		g.addSparseGram(first, w, g.h)
+		g.addCrossGram(first, w, g.h)
+		g.addDenseGram(first, w, g.h[g.plan.corner[part]:], room.B[:len(w)])
+	}
+}
+
+// addSparseGram adds a chunk's share of ZᵀWZ.
+func (d *Design) addSparseGram(first int, w, h []float64) {
+	start, pair := d.Start[first:][:len(w)+1], d.plan.pair
+	p := int(d.pairStart[first/Chunk])
 	for i, weight := range w {
 		row := d.Value[start[i]:start[i+1]]
 		switch len(row) {
@@ -38,17 +81,17 @@ func (d *Design) columns(k, first, last int) (a, b, c, e []float64) {
 	return d.Column(k)[first:last], d.Column(k + 1)[first:last], d.Column(k + 2)[first:last], d.Column(k + 3)[first:last]
 }
 
-// AddCrossGram adds XᵀWZ to h, which has the pattern of H.
-func (d *Design) AddCrossGram(w, h []float64) {
-	node, value, columnEnd := d.Node, d.Value[:len(d.Node)], d.columnStart[1:]
-	ends, k := d.Start[1:len(w)+1], 0
+// addCrossGram adds a chunk's share of XᵀWZ.
+func (d *Design) addCrossGram(first int, w, h []float64) {
+	tail, value := d.plan.tail, d.Value[:len(d.plan.tail)]
+	ends, k := d.Start[first+1:][:len(w)], 0
 	for ; k+lanes <= d.Width; k += lanes {
-		x0, x1, x2, x3 := d.columns(k, 0, len(w))
-		e, back := 0, d.Width-k
+		x0, x1, x2, x3 := d.columns(k, first, first+len(w))
+		e, h := int(d.Start[first]), h[k:]
 		for i, weight := range w {
 			w0, w1, w2, w3 := weight*x0[i], weight*x1[i], weight*x2[i], weight*x3[i]
 			for end := int(ends[i]); e < end; e++ {
-				z, sums := value[e], (*[lanes]float64)(h[columnEnd[node[e]]-back:])
+				z, sums := value[e], (*[lanes]float64)(h[tail[e]:])
 				sums[0] += z * w0
 				sums[1] += z * w1
 				sums[2] += z * w2
@@ -57,30 +100,26 @@ func (d *Design) AddCrossGram(w, h []float64) {
 		}
 	}
 	for ; k < d.Width; k++ {
-		column, e, back := d.Column(k)[:len(w)], 0, d.Width-k
+		column, e, h := d.Column(k)[first:][:len(w)], int(d.Start[first]), h[k:]
 		for i, weight := range w {
 			weight *= column[i]
 			for end := int(ends[i]); e < end; e++ {
-				h[columnEnd[node[e]]-back] += weight * value[e]
+				h[tail[e]] += weight * value[e]
 			}
 		}
 	}
 }
 
-// AddDenseGram adds XᵀWX to h. Scratch has Chunk elements. The three parts of AᵀWA have no element in common.
-func (d *Design) AddDenseGram(w, h, scratch []float64) {
-	for first := 0; first < d.Rows; first += Chunk {
-		last := min(first+Chunk, d.Rows)
-		weighted := scratch[:last-first]
-		for k := range d.Width {
-			column, back := d.Column(k)[first:last], d.Width-k
-			for i, weight := range w[first:last] {
-				weighted[i] = weight * column[i]
-			}
-			corner := h[d.columnStart[d.nodes-back]:]
-			for l := range back {
-				corner[l] += kernel.Dot(weighted, d.Column(k + l)[first:last])
-			}
+// addDenseGram adds a chunk's share of XᵀWX to the corner of H.
+func (d *Design) addDenseGram(first int, w, corner, weighted []float64) {
+	for k := range d.Width {
+		column := d.Column(k)[first:][:len(w)]
+		for i, weight := range w {
+			weighted[i] = weight * column[i]
 		}
+		for l := range d.Width - k {
+			corner[l] += kernel.Dot(weighted, d.Column(k + l)[first:])
+		}
+		corner = corner[d.Width-k:]
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/latentgo/latent/gmrf"
+	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -126,34 +127,50 @@ func (p *Prior) Rounding(x []float64) float64 {
 // Diagonal returns Q's diagonal element for a node.
 func (p *Prior) Diagonal(node int) float64 { return p.values[p.system.prior.pattern.ColumnStart[node]] }
 
-// AddTo adds Q to h, which has the pattern of H.
-func (p *Prior) AddTo(h []float64) {
-	values := p.values[:len(p.system.prior.place)]
-	for e, place := range p.system.prior.place {
-		h[place] += values[e]
+// Put sets h, which has the pattern of H, to Q.
+func (p *Prior) Put(team *parallel.Team, h []float64) {
+	parallel.Split(team, p.system.Nodes, parallel.VectorGrain/2, columnsOf{Prior: p, matrix: h}, columnsOf.put)
+}
+
+// columnsOf is the data of a pass over the columns of Q.
+type columnsOf struct {
+	*Prior
+	matrix, x, shift []float64
+}
+
+func (c columnsOf) put(first, last int) {
+	layout, h, inH := &c.system.prior, c.matrix, c.system.Shape.Pattern.ColumnStart
+	from, to := layout.pattern.ColumnStart[first], layout.pattern.ColumnStart[last]
+	clear(h[inH[first]:inH[last]])
+	values := c.values[from:to]
+	for e, place := range layout.place[from:to] {
+		h[place] = values[e]
+	}
+}
+
+func (c columnsOf) setAdjoint(first, last int) {
+	layout, x, shift, covariance := &c.system.prior, c.x, c.shift, c.matrix
+	start, row := layout.pattern.ColumnStart[first+1:last+1], layout.pattern.Row
+	place, adjoint := layout.place[:len(row)], c.adjoint[:len(row)]
+	e, ownShift := layout.pattern.ColumnStart[first], shift[first:last]
+	for j, own := range x[first:last] {
+		moved := own + ownShift[j]
+		adjoint[e] = -(own*(moved+ownShift[j]) + covariance[place[e]]) / 2
+		for e++; e < start[j]; e++ {
+			i := row[e]
+			adjoint[e] = -(x[i]*moved + shift[i]*own + covariance[place[e]])
+		}
 	}
 }
 
 // Pullback sets the fields' elements of gradient, which runs over the working values, to
 //
 //	½ (log|Q|)' - ½ dᵀQ'd - ½ tr(ΣQ') - shiftᵀQ'd,   d = x - μ.
-func (p *Prior) Pullback(x, shift, covariance, gradient []float64) {
-	x = p.center(x)
+func (p *Prior) Pullback(team *parallel.Team, x, shift, covariance, gradient []float64) {
 	if p.adjoint == nil {
 		p.adjoint = make([]float64, len(p.values))
 	}
-	layout := &p.system.prior
-	start, row := layout.pattern.ColumnStart[1:len(x)+1], layout.pattern.Row
-	place, adjoint := layout.place[:len(row)], p.adjoint[:len(row)]
-	e := 0
-	for j, own := range x {
-		moved := own + shift[j]
-		adjoint[e] = -(own*(moved+shift[j]) + covariance[place[e]]) / 2
-		for e++; e < start[j]; e++ {
-			i := row[e]
-			adjoint[e] = -(x[i]*moved + shift[i]*own + covariance[place[e]])
-		}
-	}
+	parallel.Split(team, len(x), parallel.VectorGrain/2, columnsOf{p, covariance, p.center(x), shift}, columnsOf.setAdjoint)
 	for b, precision := range p.precisions {
 		if own, adjoint := p.parts(b, gradient, p.adjoint); len(own) > 0 {
 			working, _ := p.parts(b, p.Working, p.values)

@@ -39,8 +39,9 @@ func (s *System) checkProper(ctx context.Context) error {
 		seen.Value[e] /= norms[j]
 	}
 	const ridge = 1e-12 // above the rounding of a Gram matrix with a unit diagonal
-	gram := make([]float64, len(pattern.Row))
-	seen.AddSparseGram(slices.Repeat([]float64{1}, seen.Rows), gram)
+	seen.planGram()
+	gram := seen.NewMatrix()
+	seen.AddGram(nil, make([]Room, 1), slices.Repeat([]float64{1}, seen.Rows), gram)
 	for _, diagonal := range pattern.ColumnStart[:count] {
 		gram[diagonal] += ridge
 	}

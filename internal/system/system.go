@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/likelihood"
 )
 
@@ -55,9 +56,11 @@ func New(ctx context.Context, lik *likelihood.Likelihood, offset []float64, bloc
 	if err := s.checkSize(options.MemoryLimit); err != nil {
 		return nil, err
 	}
+	ctx, team := parallel.NewTeam(options.Threads).Join(ctx)
 	s.stackDesign()
+	s.arrange(team)
 	s.stackPrior()
-	designs := []*Design{s.Design}
+	designs := []*Design{s.Design.arranged()}
 	for _, r := range s.stackReports() {
 		designs = append(designs, r.design)
 	}
@@ -65,14 +68,19 @@ func New(ctx context.Context, lik *likelihood.Likelihood, offset []float64, bloc
 	if err != nil {
 		return nil, err
 	}
-	if s.Shape, err = NewShape(ctx, pattern, blocks, s.NodeStart, options.Threads); err != nil {
+	s.Design.columnStart = pattern.ColumnStart
+	err = parallel.Do(ctx, options.Threads, func() (err error) {
+		s.Shape, err = NewShape(ctx, pattern, blocks, s.NodeStart, options.Threads)
+		return err
+	}, func() error {
+		s.Design.arranged().planGram()
+		s.linkReports()
+		return s.checkProper(ctx)
+	})
+	if err != nil {
 		return nil, err
 	}
-	if err := CheckMemory(s.Bytes(1), options.MemoryLimit); err != nil {
-		return nil, err
-	}
-	s.linkReports()
-	return s, s.checkProper(ctx)
+	return s, CheckMemory(s.Bytes(1), options.MemoryLimit)
 }
 
 // Rows returns the number of rows of the data.
@@ -150,7 +158,11 @@ const (
 // Bytes estimates the memory of the system with that many evaluators at work.
 func (s *System) Bytes(evaluators int) int64 {
 	entries, d := int64(len(s.Shape.Pattern.Row)), s.Design
-	shared := 4*entries + 4*int64(len(d.pair)) + 12*int64(len(d.Node)) + 8*int64(len(d.dense)) + 8*int64(len(s.prior.place))
+	design := 12*int64(len(d.Node)) + 8*int64(len(d.dense))
+	if d.sorted != nil {
+		design = 2*design + 12*int64(d.Rows)
+	}
+	shared := 4*entries + 8*int64(len(d.arranged().pair)) + design + 4*int64(len(d.Node)) + 8*int64(len(s.prior.place))
 	each := s.Shape.Symbolic.Bytes() + 24*entries + 16*int64(len(s.prior.place)) + 8*int64(len(d.Node)) +
 		int64(s.Rows())*bytesPerRow + int64(s.Nodes)*(bytesPerNode+8*int64(len(s.Shape.updates)))
 	return shared + int64(evaluators)*each

@@ -1,8 +1,29 @@
 package system
 
-import "github.com/latentgo/latent/internal/kernel"
+import (
+	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/parallel"
+)
 
-// Variance sets out to the diagonal of AΣAᵀ for the chunk of rows that starts at first.
+// RowVariances sets out to the diagonal of AΣAᵀ. Covariance is Σ on the pattern of H, and spare is as long as out.
+func (d *Design) RowVariances(team *parallel.Team, rooms []Room, covariance, out, spare []float64) {
+	if d.sorted == nil {
+		spare = out
+	}
+	parallel.Chunks(team, d.Rows, Chunk, reading{d.arranged(), rooms, covariance, spare}, func(r reading, worker, first, last int) {
+		r.Variance(first, r.covariance, r.out[first:last], r.rooms[worker].A[:])
+	})
+	team.Gather(out, spare, d.rank)
+}
+
+// reading is one pass of an arranged design over Σ.
+type reading struct {
+	*Design
+	rooms           []Room
+	covariance, out []float64
+}
+
+// Variance sets out to the diagonal of AΣAᵀ for the chunk of rows that starts at first, in a design without a sorted copy.
 // Covariance is Σ on the pattern of H. Scratch has Chunk elements.
 func (d *Design) Variance(first int, covariance, out, scratch []float64) {
 	start, pair := d.Start[first:first+len(out)+1], d.pair
@@ -70,11 +91,16 @@ func (d *Design) addCrossVariance(first int, covariance, out []float64) {
 	}
 }
 
-// EntryCovariance sets out[e] to the covariance of the node of Z's entry e with the predictor of its row,
-// for the chunk of rows that starts at first.
-func (d *Design) EntryCovariance(first int, covariance, out []float64) {
+// EntryCovariance sets out[e] to the covariance of the node of Z's entry e with the predictor of its row. The entries are in the
+// order of the sorted copy, which a design with multipliers never has.
+func (d *Design) EntryCovariance(team *parallel.Team, covariance, out []float64) {
+	parallel.Chunks(team, d.Rows, Chunk, reading{Design: d.arranged(), covariance: covariance, out: out}, reading.entryCovariance)
+}
+
+func (r reading) entryCovariance(_, first, last int) {
+	d, covariance, out := r.Design, r.covariance, r.out
 	p := int(d.pairStart[first/Chunk])
-	for i := first; i < min(first+Chunk, d.Rows); i++ {
+	for i := first; i < last; i++ {
 		lo, hi := d.Start[i], d.Start[i+1]
 		row, sums := d.Value[lo:hi], out[lo:hi]
 		clear(sums)
