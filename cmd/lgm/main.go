@@ -17,6 +17,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/latentgo/latent/internal/printable"
 	"github.com/latentgo/latent/internal/suggest"
 )
 
@@ -53,7 +54,7 @@ type console struct {
 	out, err io.Writer
 }
 
-func (c console) warn(warning string) { fmt.Fprintln(c.err, "lgm:", printable(warning)) }
+func (c console) warn(warning string) { fmt.Fprintln(c.err, "lgm:", printable.Text(warning)) }
 
 // usageError is a mistake in the command line.
 type usageError struct{ error }

@@ -4,9 +4,10 @@ import (
 	"bufio"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/pflag"
+
+	"github.com/latentgo/latent/internal/printable"
 )
 
 // outputFlags choose the form of a result.
@@ -94,22 +95,12 @@ func (p *printer) flush() error {
 	return p.out.Flush()
 }
 
-// printable replaces the control characters with which a label could steer a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
 type printableWriter struct{ out *bufio.Writer }
 
 func (w printableWriter) Write(text []byte) (int, error) {
-	_, err := w.out.WriteString(printable(string(text)))
+	_, err := w.out.WriteString(printable.Text(string(text)))
 	return len(text), err
 }
 
 // describe returns an error's text without the library's prefix, which is the command's name too.
-func describe(err error) string { return printable(strings.TrimPrefix(err.Error(), "lgm: ")) }
+func describe(err error) string { return printable.Text(strings.TrimPrefix(err.Error(), "lgm: ")) }

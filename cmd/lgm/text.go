@@ -6,6 +6,8 @@ import (
 	"math"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/latentgo/latent/internal/printable"
 )
 
 // decimalsFor returns how many show a deviation to three figures, or -1 where an exponent is needed.
@@ -25,7 +27,7 @@ func newTextTable(w io.Writer) textTable {
 
 func (t textTable) text(cells ...string) {
 	for _, cell := range cells {
-		fmt.Fprint(t, strings.Join(strings.Fields(printable(cell)), " "), "\t")
+		fmt.Fprint(t, strings.Join(strings.Fields(printable.Text(cell)), " "), "\t")
 	}
 }
 
