@@ -1,6 +1,7 @@
 package cholesky
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/latentgo/latent/internal/kernel"
@@ -11,6 +12,9 @@ import (
 type Options struct {
 	// Threads limits the goroutines that work at once; 0 means GOMAXPROCS. No result depends on it.
 	Threads int
+	// Factorizations is how many matrices of the pattern are expected; 0 means a hundred. For a few, the analysis
+	// is quicker and the factor may be larger.
+	Factorizations int
 }
 
 // Symbolic is the analysis of a pattern: the order of elimination and the shape of the factor.
@@ -35,7 +39,7 @@ func AnalyzePattern(ctx context.Context, p Pattern, o Options) (*Symbolic, error
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	e, err := p.eliminate(ctx, o.Threads)
+	e, err := p.eliminate(ctx, o)
 	if err != nil {
 		return nil, err
 	}
@@ -53,14 +57,14 @@ func AnalyzePattern(ctx context.Context, p Pattern, o Options) (*Symbolic, error
 	return s, nil
 }
 
-func (p Pattern) eliminate(ctx context.Context, threads int) (ordering.Elimination, error) {
+func (p Pattern) eliminate(ctx context.Context, o Options) (ordering.Elimination, error) {
 	if n := int64(p.size()); int64(len(p.Row)) == n*(n+1)/2 {
 		return ordering.Complete(p.size()), nil
 	}
 	if err := ctx.Err(); err != nil {
 		return ordering.Elimination{}, err
 	}
-	return ordering.Choose(ctx, ordering.FromLower(p.ColumnStart, p.Row), threads)
+	return ordering.Choose(ctx, ordering.FromLower(p.ColumnStart, p.Row), o.Threads, cmp.Or(max(o.Factorizations, 0), 100))
 }
 
 // Size returns the number of rows of the matrix.

@@ -26,7 +26,7 @@ func (f BYM2) Compile(ctx context.Context, data Data) (*Structure, error) {
 	if err != nil {
 		return nil, err
 	}
-	graph, err := newICAR(ctx, f.Graph, data.Threads)
+	graph, err := newICAR(ctx, f.Graph, data.allowance())
 	if err != nil {
 		return nil, err
 	}

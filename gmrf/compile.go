@@ -54,9 +54,6 @@ func compile(ctx context.Context, field Field, data Data) (*Structure, error) {
 	if data.Observed != nil && len(data.Observed) != data.Len() {
 		return nil, fault.Input("Observed has %d entries for %d locations", len(data.Observed), data.Len())
 	}
-	if err := data.checkScaling(ctx, field); err != nil {
-		return nil, err
-	}
 	given, err := field.Compile(ctx, data)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ func (s *Structure) At(ctx context.Context, hypers ...float64) (_ *Distribution,
 	if s, d.basis, err = s.unconstrained(ctx); err != nil {
 		return nil, err
 	}
-	analysis, err := pin(ctx, s, 1)
+	analysis, err := pin(ctx, s, allowance{})
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (s *Structure) At(ctx context.Context, hypers ...float64) (_ *Distribution,
 		return nil, err
 	}
 	analysis.cut(values, 1)
-	d.pins, d.factor = analysis.pins, newFactor(analysis.symbolic, 1)
+	d.pins, d.factor = analysis.pins, analysis.symbolic.NewFactor()
 	if err := d.factor.FactorizeValues(ctx, values); err != nil {
 		return nil, outOfReach(err)
 	}

@@ -11,20 +11,19 @@ import (
 // With F those directions, the pseudo-determinant is the determinant of the rest times |FᵀF| over the square of |F| at the pins.
 type pinned struct {
 	symbolic *cholesky.Symbolic
-	threads  int
 	pins     []int
 	diagonal []int // the entries of the pins
 	beside   []int // the entries between a pin and another node
 	shift    float64
 }
 
-func pin(ctx context.Context, s *Structure, threads int) (*pinned, error) {
+func pin(ctx context.Context, s *Structure, room allowance) (*pinned, error) {
 	pins, logPivots, err := pivots(s.Flat)
 	if err != nil {
 		return nil, err
 	}
-	p := &pinned{threads: threads, pins: pins}
-	if p.symbolic, err = analyze(ctx, s.Pattern, threads); err != nil || len(pins) == 0 {
+	p := &pinned{pins: pins}
+	if p.symbolic, err = room.analyze(ctx, s.Pattern, 0); err != nil || len(pins) == 0 {
 		return p, err
 	}
 	gram, err := factorizeGram(ctx, s.Flat)
@@ -54,17 +53,14 @@ func (p *pinned) cut(values []float64, diagonal float64) {
 
 // withOwnLogDet replaces the log-determinant of a structure without constraints by one from a factorisation.
 func (s *Structure) withOwnLogDet(ctx context.Context, data Data) error {
-	analysis, err := pin(ctx, s, data.Threads)
+	analysis, err := pin(ctx, s, data.allowance())
 	if err != nil {
-		return err
-	}
-	if err := data.checkFactor(analysis.symbolic); err != nil {
 		return err
 	}
 	source, pattern, hypers := s.NewPrecision, s.Pattern, len(s.Hypers)
 	create := func() *factorized {
 		return &factorized{
-			pinned: analysis, pattern: pattern, source: source(), ctx: context.Background(), factor: newFactor(analysis.symbolic, analysis.threads),
+			pinned: analysis, pattern: pattern, source: source(), ctx: context.Background(), factor: analysis.symbolic.NewFactor(),
 			scratch: make([]float64, len(pattern.Row)), spurious: make([]float64, hypers),
 		}
 	}

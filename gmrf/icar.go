@@ -10,7 +10,6 @@ import (
 	"github.com/james-bowman/sparse"
 
 	"github.com/latentgo/latent/areal"
-	"github.com/latentgo/latent/cholesky"
 	"github.com/latentgo/latent/internal/csr"
 	"github.com/latentgo/latent/internal/fault"
 )
@@ -46,7 +45,7 @@ func laplacian(g *areal.Graph) (*sparse.CSR, error) {
 
 // newICAR needs one factorisation. With 1 added to one diagonal entry of a part of m areas, the Laplacian has the
 // determinant 1/m times its pseudo-determinant, and an inverse S that centring turns into the pseudo-inverse.
-func newICAR(ctx context.Context, g *areal.Graph, threads int) (*icar, error) {
+func newICAR(ctx context.Context, g *areal.Graph, room allowance) (*icar, error) {
 	matrix, err := laplacian(g)
 	if err != nil {
 		return nil, err
@@ -56,7 +55,7 @@ func newICAR(ctx context.Context, g *areal.Graph, threads int) (*icar, error) {
 	for _, part := range components {
 		values[pattern.ColumnStart[part[0]]]++
 	}
-	factor, err := factorize(ctx, pattern, values, threads)
+	factor, err := room.factorizeOnce(ctx, pattern, values)
 	if err != nil {
 		return nil, err
 	}
@@ -99,32 +98,6 @@ func newICAR(ctx context.Context, g *areal.Graph, threads int) (*icar, error) {
 	}
 	c.matrix = b.Matrix()
 	return c, nil
-}
-
-func factorize(ctx context.Context, pattern cholesky.Pattern, values []float64, threads int) (*cholesky.Factor, error) {
-	symbolic, err := analyze(ctx, pattern, threads)
-	if err != nil {
-		return nil, err
-	}
-	factor := newFactor(symbolic, threads)
-	return factor, factor.FactorizeValues(ctx, values)
-}
-
-// maxFactorBytes limits a factor that a field needs for itself. That of a fit is always larger.
-const maxFactorBytes = 4 << 30
-
-func analyze(ctx context.Context, pattern cholesky.Pattern, threads int) (*cholesky.Symbolic, error) {
-	symbolic, err := cholesky.AnalyzePattern(ctx, pattern, cholesky.Options{Threads: max(threads, 1)})
-	if err == nil && symbolic.Bytes() > maxFactorBytes {
-		return nil, &fault.LimitError{What: "bytes for the field's own factor", Need: float64(symbolic.Bytes()), Limit: maxFactorBytes}
-	}
-	return symbolic, err
-}
-
-func newFactor(symbolic *cholesky.Symbolic, threads int) *cholesky.Factor {
-	factor := symbolic.NewFactor()
-	factor.SetThreads(max(threads, 1))
-	return factor
 }
 
 // constrain makes each part sum to zero, in a structure whose first nodes are the areas.

@@ -31,7 +31,7 @@ func (f Leroux) Compile(_ context.Context, data Data) (*Structure, error) {
 		return nil, err
 	}
 	n := f.Graph.Len()
-	shifted := newShiftedLogDet(neighbors, ones(n), data.Threads)
+	shifted := newShiftedLogDet(neighbors, ones(n), data.allowance())
 	s := sum(func() Precision { return &lerouxWeights{n: float64(n), shifted: shifted.reader()} }, neighbors, csr.Identity(n))
 	s.Hypers = []prior.Hyper{sd, hyper("lambda", prior.Proportion, f.Mixing, prior.Uniform(0, 1))}
 	onGraph(s, "leroux", f.Graph, "independent, with the variance sd²/(1-lambda)")

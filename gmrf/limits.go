@@ -1,11 +1,6 @@
 package gmrf
 
 import (
-	"context"
-	"reflect"
-
-	"github.com/latentgo/latent/areal"
-	"github.com/latentgo/latent/cholesky"
 	"github.com/latentgo/latent/internal/fault"
 )
 
@@ -42,33 +37,4 @@ func (d Data) checkBytes(need float64, mend string) error {
 		return fault.OverMemory(need, d.MemoryLimit, mend)
 	}
 	return nil
-}
-
-// checkFactor refuses a factor that a field needs for itself, before it is allocated.
-func (d Data) checkFactor(symbolic *cholesky.Symbolic) error {
-	return d.checkBytes(float64(symbolic.Bytes()), "use a smaller or sparser graph or matrix")
-}
-
-// checkScaling is checkFactor for the Laplacian that scales a field on a graph. It costs an analysis, so it is
-// skipped where analyze is as strict.
-func (d Data) checkScaling(ctx context.Context, field Field) error {
-	var graph *areal.Graph
-	switch f := reflect.Indirect(reflect.ValueOf(field)).Interface().(type) {
-	case Besag:
-		graph = f.Graph
-	case BYM2:
-		graph = f.Graph
-	}
-	if graph == nil || d.MemoryLimit <= 0 || d.MemoryLimit >= maxFactorBytes {
-		return nil
-	}
-	matrix, err := laplacian(graph)
-	if err != nil {
-		return err
-	}
-	symbolic, err := analyze(ctx, unionPattern(matrix), d.Threads)
-	if err != nil {
-		return err
-	}
-	return d.checkFactor(symbolic)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/latentgo/latent/internal/csr"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/mesh"
 	"github.com/latentgo/latent/prior"
 )
@@ -78,7 +79,27 @@ func (f Matern) onMesh(ctx context.Context, data Data) (s *Structure, err error)
 	if m.Len() == 0 {
 		return nil, fault.Input("its Mesh is empty")
 	}
-	s = maternStructure(2, m.Mass(), m.Stiffness(), data.Threads)
+	var (
+		design *sparse.CSR
+		notes  func(working []float64) []string
+	)
+	err = parallel.Do(ctx, parallel.Worth(max(data.Threads, 1), m.Len()), func() error {
+		s = maternStructure(2, m.Mass(), m.Stiffness(), data.allowance())
+		return nil
+	}, func() error {
+		if len(data.Points) == 0 {
+			return nil
+		}
+		locations, err := m.LocateAll(ctx, data.Points)
+		if err == nil {
+			design, notes = interpolation(locations, m.Len()), rangeNotes(m.Coverage(locations), degreesNotes(data.Points)...)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.design, s.Notes = design, notes
 	s.Name = fmt.Sprintf("matern on %d nodes", m.Len())
 	s.Locate = func(ctx context.Context, at Locations) (*sparse.CSR, error) {
 		if len(at.Points) == 0 {
@@ -90,11 +111,6 @@ func (f Matern) onMesh(ctx context.Context, data Data) (s *Structure, err error)
 	s.describe = func() Description { return Description{Kind: "matern", Nodes: m.Nodes(), Triangles: m.Triangles()} }
 	extent := diagonal(m.Bounds())
 	if len(data.Points) > 0 {
-		locations, err := m.LocateAll(ctx, data.Points)
-		if err != nil {
-			return nil, err
-		}
-		s.design, s.Notes = interpolation(locations, m.Len()), rangeNotes(m.Coverage(locations), degreesNotes(data.Points)...)
 		if own := diagonal(mesh.BoundsOf(data.Points)); own > 0 {
 			extent = own
 		}

@@ -17,7 +17,7 @@ func (f Matern) onLine(_ context.Context, data Data) (*Structure, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := maternStructure(1, line.Mass(), line.Stiffness(), data.Threads)
+	s := maternStructure(1, line.Mass(), line.Stiffness(), data.allowance())
 	s.Name, s.Locate = "matern on "+axis.String(), axis.locate
 	s.Hypers = []prior.Hyper{hyper("range", prior.Positive, f.Range, prior.PCRange1D(extent/5, 0.5))}
 	s.describe = func() Description { return Description{Kind: "matern", Axis: axis} }

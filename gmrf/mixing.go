@@ -21,7 +21,7 @@ func PCMixing(ctx context.Context, graph *areal.Graph, u, a float64) (prior.Prio
 	if !(0 < u && u < 1 && 0 < a && a < 1) {
 		return nil, fault.Input("pc_phi(%v, %v): both arguments must lie between 0 and 1", u, a)
 	}
-	scaled, err := newICAR(ctx, graph, 1)
+	scaled, err := newICAR(ctx, graph, allowance{})
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ type pcMixing struct {
 func (p *pcMixing) tabulate(ctx context.Context, c *icar, n int) error {
 	rank := float64(c.rank())
 	greatest := math.Sqrt(c.trace - rank + c.logDet)
-	shifted := newShiftedLogDet(c.matrix, ones(n), 1)
+	shifted := newShiftedLogDet(c.matrix, ones(n), allowance{})
 	if p.first, p.spacing = -math.Log(c.trace)-4, 0.5; n > 5000 {
 		p.spacing = 1
 	}

@@ -56,7 +56,7 @@ func (s *Structure) Place(ctx context.Context, at Locations) (_ *Placement, err 
 	}
 	b := &Beyond{Design: csr.Mul(design, e.added), extension: *e, rows: csr.Transpose(e.added), full: mirror(s.Pattern)}
 	b.pattern = unionPattern(sandwichPattern(b.full, e.added), csr.MulUpper(csr.Transpose(csr.Ones(b.Design)), csr.Ones(b.Design)))
-	if b.symbolic, err = analyze(ctx, b.pattern, 1); err != nil {
+	if b.symbolic, err = (allowance{}).analyze(ctx, b.pattern, 0); err != nil {
 		return nil, err
 	}
 	return &Placement{Design: csr.Mul(design, e.fitted), Beyond: b}, nil
@@ -92,7 +92,7 @@ func (b *Beyond) Given(ctx context.Context, working []float64) (_ *Conditional, 
 		}
 		rows.EndRow()
 	}
-	c := &Conditional{Coupling: csr.Mul(rows.Matrix(), b.fitted), Factor: newFactor(b.symbolic, 1), pattern: b.pattern}
+	c := &Conditional{Coupling: csr.Mul(rows.Matrix(), b.fitted), Factor: b.symbolic.NewFactor(), pattern: b.pattern}
 	if err := c.Factor.FactorizeValues(ctx, valuesOn(b.pattern, csr.MulUpper(rows.Matrix(), b.added))); err != nil {
 		return nil, outOfReach(err)
 	}

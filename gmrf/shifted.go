@@ -26,7 +26,7 @@ type shiftedLogDet struct {
 	mass      []float64
 	origin    float64 // of the lattice, which moves with the unit of C
 	spacing   float64
-	threads   int
+	room      allowance
 
 	mutex        sync.Mutex
 	known        map[int]float64
@@ -35,8 +35,8 @@ type shiftedLogDet struct {
 	factor       *cholesky.Factor
 }
 
-func newShiftedLogDet(stiffness *sparse.CSR, mass []float64, threads int) *shiftedLogDet {
-	s := &shiftedLogDet{stiffness: stiffness, mass: mass, spacing: 0.2, threads: threads, known: map[int]float64{}}
+func newShiftedLogDet(stiffness *sparse.CSR, mass []float64, room allowance) *shiftedLogDet {
+	s := &shiftedLogDet{stiffness: stiffness, mass: mass, spacing: 0.2, room: room, known: map[int]float64{}}
 	if len(mass) > 300 {
 		s.spacing = 1.0 / 3
 	}
@@ -48,11 +48,11 @@ func newShiftedLogDet(stiffness *sparse.CSR, mass []float64, threads int) *shift
 func (s *shiftedLogDet) exact(ctx context.Context, t float64) (float64, error) {
 	if s.factor == nil {
 		s.pattern = unionPattern(s.stiffness)
-		symbolic, err := analyze(ctx, s.pattern, s.threads)
+		symbolic, err := s.room.analyze(ctx, s.pattern, 0)
 		if err != nil {
 			return 0, err
 		}
-		s.factor, s.base = newFactor(symbolic, s.threads), valuesOn(s.pattern, s.stiffness)
+		s.factor, s.base = symbolic.NewFactor(), valuesOn(s.pattern, s.stiffness)
 		s.values = slices.Clone(s.base)
 	}
 	shift := math.Exp(t)

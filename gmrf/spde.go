@@ -10,14 +10,14 @@ import (
 )
 
 // maternStructure returns τ²(κ⁴C + 2κ²G + GC⁻¹G) = τ² K C⁻¹ K, where K = κ²C + G.
-func maternStructure(dimension int, mass []float64, stiffness *sparse.CSC, threads int) *Structure {
+func maternStructure(dimension int, mass []float64, stiffness *sparse.CSC, room allowance) *Structure {
 	inverse := make([]float64, len(mass))
 	for i, m := range mass {
 		inverse[i] = 1 / m
 	}
 	// Scaling drops the zeros that right angles leave in G, which would widen the pattern.
 	g := csr.ScaleRows(ones(len(mass)), csr.Transposed(stiffness))
-	shifted := newShiftedLogDet(g, mass, threads)
+	shifted := newShiftedLogDet(g, mass, room)
 	weights := spdeWeights{n: float64(len(mass)), logMass: sumOfLogs(mass), power: 2, logRoot: math.Log(8) / 2, logVolume: math.Log(4 * math.Pi)}
 	if dimension == 1 {
 		weights.power, weights.logRoot, weights.logVolume = 3, math.Log(12)/2, math.Log(4)

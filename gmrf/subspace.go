@@ -83,7 +83,7 @@ func (s *Structure) onNodes(basis *sparse.CSR) *Structure {
 func factorizeGram(ctx context.Context, m *sparse.CSR) (*cholesky.Factor, error) {
 	gram := csr.MulUpper(m, csr.Transpose(m))
 	pattern := unionPattern(gram)
-	return factorize(ctx, pattern, valuesOn(pattern, gram), 1)
+	return allowance{}.factorizeOnce(ctx, pattern, valuesOn(pattern, gram))
 }
 
 // congruence returns the pattern of BᵀQB, and the map to its values from those of Q.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/system"
 )
 
 // Pairs computes the leading term of what expectation propagation leaves out of the log marginal,
@@ -136,9 +137,13 @@ func (e *Evaluator) inverseStdDev() []float64 {
 	return inverse
 }
 
+func (e *Evaluator) correlationWork(rows int) float64 {
+	return e.cost.solve + e.cost.product + 2*float64(rows)
+}
+
 // correlate replaces b with Σb and sets out to AΣb.
 func (e *Evaluator) correlate(b, out []float64) {
-	e.work += e.cost.solve + e.cost.product + 2*float64(len(out))
+	e.work += e.correlationWork(len(out))
 	e.gaussian.Solve(b)
 	e.prior.Design.Apply(0, b, out)
 }
@@ -164,16 +169,22 @@ func (e *Evaluator) probe(ctx context.Context, sample pairSample) ([]float64, er
 			e.prior.Design.AddRow(m.row, imag(root), e.residual)
 			sum -= m.weight * own * own // a row is no pair with itself
 		}
-		e.correlate(e.trial, e.rowScratch)
-		e.correlate(e.residual, e.rowShift)
-		for j, scale := range inverse {
-			a, b := e.rowScratch[j]*scale, e.rowShift[j]*scale
-			if sample.power == 3 {
-				sum += h[j] * a * (a*a - 3*b*b)
-			} else {
-				sum += h[j] * (a*a*(a*a-6*b*b) + b*b*b*b)
+		e.work += 2 * e.correlationWork(len(h))
+		e.gaussian.SolveBoth(e.team, e.trial, e.residual)
+		sum += e.briefly(func(e *Evaluator, room *system.Room, first, last int) (sum float64) {
+			reals, imaginaries, h := room.A[:last-first], room.B[:last-first], h[first:last]
+			e.prior.Design.Apply(first, e.trial, reals)
+			e.prior.Design.Apply(first, e.residual, imaginaries)
+			for j, scale := range inverse[first:last] {
+				a, b := reals[j]*scale, imaginaries[j]*scale
+				if sample.power == 3 {
+					sum += h[j] * a * (a*a - 3*b*b)
+				} else {
+					sum += h[j] * (a*a*(a*a-6*b*b) + b*b*b*b)
+				}
 			}
-		}
+			return sum
+		})
 		parts[k] = sum / (2 * math.Gamma(float64(sample.power+1)))
 	}
 	return parts, nil

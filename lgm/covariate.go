@@ -11,6 +11,7 @@ import (
 	"github.com/latentgo/latent/internal/column"
 	"github.com/latentgo/latent/internal/csr"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -86,15 +87,10 @@ type fixedColumn struct {
 	intercept bool
 }
 
-// addCoefficients adds the block of fixed effects. A column far from zero, such as a year, is all but a copy of
+// compileCoefficients returns the block of fixed effects. A column far from zero, such as a year, is all but a copy of
 // the intercept, so the block's nodes are the coefficients of such columns after centring.
-func (c *compiled) addCoefficients(ctx context.Context, fixed []Covariate, data *responses) error {
+func (c *compiled) compileCoefficients(columns []fixedColumn, groups []interceptGroup, data *responses) (block system.Block, err error) {
 	const far = 30 // standard deviations
-	columns, err := checkCovariates(ctx, fixed, data)
-	if err != nil {
-		return err
-	}
-	groups := findIntercepts(columns, data)
 	coding := make([]coefficientCoding, len(columns))
 	for j, col := range columns {
 		coding[j] = coefficientCoding{Name: col.Name, Partial: col.Rows != nil}
@@ -106,21 +102,20 @@ func (c *compiled) addCoefficients(ctx context.Context, fixed []Covariate, data 
 		}
 	}
 	c.coding.coefficients = coding
-	block := c.coding.coefficientBlock()
+	block = c.coding.coefficientBlock()
 	if c.coefficientPriors, err = setCoefficientPrior(&block, columns, groups, data); err != nil {
-		return err
+		return block, err
 	}
 	values, size := make([][]float64, len(columns)), 0
 	for j, col := range columns {
 		if values[j], size = col.values, size+col.summary.Nonzero; coding[j].Shift != 0 {
 			if values[j], err = col.expand(coding[j].Shift, data.n); err != nil {
-				return err
+				return block, err
 			}
 		}
 	}
 	block.Design = byRows(values, size)
-	c.blocks = append(c.blocks, block)
-	return nil
+	return block, nil
 }
 
 func checkCovariates(ctx context.Context, fixed []Covariate, data *responses) ([]fixedColumn, error) {

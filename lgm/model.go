@@ -8,6 +8,7 @@ import (
 
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
 )
@@ -55,11 +56,11 @@ func (m Model) compile(ctx context.Context, config engine.Config) (_ *compiled, 
 	if err != nil {
 		return nil, err
 	}
-	if len(m.Fixed) > 0 {
-		if err := c.addCoefficients(ctx, m.Fixed, data); err != nil {
-			return nil, err
-		}
+	columns, err := checkCovariates(ctx, m.Fixed, data)
+	if err != nil {
+		return nil, err
 	}
+	intercepts := findIntercepts(columns, data)
 	for k, term := range m.Terms {
 		if term.Name == "" {
 			return nil, fault.Input("lgm: term %d has no Name", k+1)
@@ -67,9 +68,20 @@ func (m Model) compile(ctx context.Context, config engine.Config) (_ *compiled, 
 		if slices.ContainsFunc(m.Terms[:k], func(t Term) bool { return t.Name == term.Name }) {
 			return nil, fault.Input("lgm: two terms are called %q: give each a name of its own", term.Name)
 		}
-		if err := c.addTerm(ctx, term, data, config); err != nil {
-			return nil, inTerm(term.Name, err)
+	}
+	first := min(len(columns), 1)
+	c.blocks, c.coding.terms = make([]system.Block, first+len(m.Terms)), make([]termCoding, len(m.Terms))
+	err = parallel.For(ctx, parallel.Worth(config.Threads, data.n), len(c.blocks), func(_, b int) (err error) {
+		k := b - first
+		if k < 0 {
+			c.blocks[b], err = c.compileCoefficients(columns, intercepts, data)
+		} else if c.blocks[b], c.coding.terms[k], err = m.Terms[k].compile(ctx, data, config); err != nil {
+			err = inTerm(m.Terms[k].Name, err)
 		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return c, c.checkHyperNames()
 }

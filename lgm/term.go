@@ -155,14 +155,14 @@ func (t Term) onRows(design *sparse.CSR, n int) *sparse.CSR {
 	return design
 }
 
-func (c *compiled) addTerm(ctx context.Context, t Term, data *responses, config engine.Config) error {
+func (t Term) compile(ctx context.Context, data *responses, config engine.Config) (block system.Block, coding termCoding, err error) {
 	at, err := t.locations(data.n)
 	if err != nil {
-		return err
+		return block, coding, err
 	}
 	multipliers, unit, err := t.multipliers(data)
 	if err != nil {
-		return err
+		return block, coding, err
 	}
 	given := gmrf.Data{Locations: at, Unit: unit, Threads: config.Threads, MemoryLimit: config.MemoryLimit}
 	if t.Design == nil {
@@ -176,16 +176,15 @@ func (c *compiled) addTerm(ctx context.Context, t Term, data *responses, config 
 		design, err = t.ownDesign(field)
 	}
 	if err != nil {
-		return err
+		return block, coding, err
 	}
 	if field, err = field.Stabilized(ctx); err != nil {
-		return err
+		return block, coding, err
 	}
-	coding := termCoding{termTraits: t.traits(), field: field}
-	block := coding.block()
+	coding = termCoding{termTraits: t.traits(), field: field}
+	block = coding.block()
 	block.Design, block.Multipliers = t.onRows(csr.Mul(design, field.Values), data.n), multipliers
-	c.blocks, c.coding.terms = append(c.blocks, block), append(c.coding.terms, coding)
-	return nil
+	return block, coding, nil
 }
 
 // block returns the term's block without its Design and Multipliers.

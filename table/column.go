@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // Kind is what a column holds, as far as its cells show.
@@ -30,9 +32,10 @@ func (k Kind) String() string {
 
 // Column is one named column of a table.
 type Column struct {
-	name   string
-	source source
-	rows   []int32 // the rows of the source that the column shows; nil for all
+	name    string
+	source  source
+	rows    []int32 // the rows of the source that the column shows; nil for all
+	threads int     // that may parse it; zero is one
 }
 
 // source stores the cells of a column. Missing numbers and days are NaN, and a missing label is empty.
@@ -138,12 +141,26 @@ func (c *Column) parse(read func(i int) (float64, error), err error) ([]float64,
 		return nil, fault.Input("column %q: %w", c.name, err)
 	}
 	values := make([]float64, c.Len())
-	for i := range values {
-		if values[i], err = read(c.at(i)); err != nil {
-			return nil, c.Errorf(i, "%w", err)
+	err = c.inRuns(func(first, last int) (err error) {
+		for i := first; i < last; i++ {
+			if values[i], err = read(c.at(i)); err != nil {
+				return c.Errorf(i, "%w", err)
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return values, nil
+}
+
+// inRuns calls parse for runs of rows, side by side, and returns the error of the first that fails.
+func (c *Column) inRuns(parse func(first, last int) error) error {
+	const run = 8192
+	return parallel.For(context.Background(), max(c.threads, 1), (c.Len()+run-1)/run, func(_, k int) error {
+		return parse(k*run, min((k+1)*run, c.Len()))
+	})
 }
 
 // Errorf returns a *CellError for row i.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // Limits on a file. A table takes the file's size in memory, and four bytes for each cell.
@@ -33,6 +34,8 @@ type Options struct {
 	// Missing lists cells that stand for a missing value in every column, such as "-999". An empty cell always
 	// does, and so do NA, N/A, NaN, NULL and a lone point among numbers and dates.
 	Missing []string
+	// Threads limits the goroutines that parse a long column; the default is GOMAXPROCS.
+	Threads int
 }
 
 func (o Options) check() error {
@@ -187,6 +190,7 @@ func (s *scanner) table(names []string, bounds []uint32, options Options) *Table
 		cells := newTextCells(rows, func(i int) string { return clean(s.raw(bounds, i*stride+j)) }, d)
 		cells.quoted = func(i int) bool { return isQuoted(s.raw(bounds, i*stride+j)) }
 		t.columns[j] = newColumn(name, cells)
+		t.columns[j].threads = parallel.Workers(options.Threads, rows)
 	}
 	return t
 }

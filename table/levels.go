@@ -100,15 +100,22 @@ func (c *Column) sortLevels(levels []level) {
 
 // countingLevels needs neither a map nor a sort. It serves the usual case of labels that are small whole numbers.
 func (c *Column) countingLevels() (Levels, bool) {
-	index, largest := make([]int, c.Len()), 0
-	for i := range index {
-		label := c.Label(i)
-		n, err := strconv.Atoi(label)
-		if err != nil || !isDigit(label[0]) || label[0] == '0' && len(label) > 1 || n > 4*len(index)+1000 {
-			return Levels{}, false
+	index := make([]int, c.Len())
+	err := c.inRuns(func(first, last int) error {
+		for i := first; i < last; i++ {
+			label := c.Label(i)
+			n, err := strconv.Atoi(label)
+			if err != nil || !isDigit(label[0]) || label[0] == '0' && len(label) > 1 || n > 4*len(index)+1000 {
+				return strconv.ErrSyntax
+			}
+			index[i] = n
 		}
-		index[i], largest = n, max(largest, n)
+		return nil
+	})
+	if err != nil || len(index) == 0 {
+		return Levels{}, false
 	}
+	largest := slices.Max(index)
 	place, count := make([]int32, largest+1), 0 // first 1 + a row that has the number, then its level
 	for i, n := range index {
 		if place[n] == 0 {

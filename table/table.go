@@ -105,7 +105,7 @@ func (t *Table) Slice(first, end int) *Table {
 func (t *Table) view(rows []int) *Table {
 	view := &Table{columns: make([]*Column, len(t.columns))}
 	for j, c := range t.columns {
-		view.columns[j] = &Column{name: c.name, source: c.source}
+		view.columns[j] = &Column{name: c.name, source: c.source, threads: c.threads}
 		if j > 0 && sameRows(c.rows, t.columns[j-1].rows) {
 			view.columns[j].rows = view.columns[j-1].rows
 			continue

@@ -60,9 +60,9 @@ func (a *answers) writeJSON(w *jsonWriter) {
 	if w.text("scale", a.scale.String()); a.threshold != nil {
 		w.number("threshold", *a.threshold)
 	}
-	w.open(a.name, '[')
-	for i, e := range a.estimates {
-		if w.open("", '{'); a.row != nil {
+	w.objects(a.name, len(a.estimates), func(w *jsonWriter, i int) {
+		e := a.estimates[i]
+		if a.row != nil {
 			w.integer("row", a.row(i))
 		}
 		for _, c := range a.columns {
@@ -82,9 +82,7 @@ func (a *answers) writeJSON(w *jsonWriter) {
 		if a.draws != nil {
 			w.numbers("draws", a.draws[i])
 		}
-		w.close('}')
-	}
-	w.close(']')
+	})
 }
 
 // header names the cells of a line.

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"math"
 	"strconv"
+
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // jsonWriter writes JSON by appending to a buffer, which is several times as fast as reflection on large results.
@@ -85,6 +87,28 @@ func (w *jsonWriter) texts(key string, texts []string) {
 	w.open(key, '[')
 	for _, text := range texts {
 		w.text("", text)
+	}
+	w.close(']')
+}
+
+// objects writes an array of count objects, whose members come from write. Most of the time goes to the digits of numbers,
+// so runs of a long array are formatted side by side.
+func (w *jsonWriter) objects(key string, count int, write func(w *jsonWriter, i int)) {
+	const run = 1024
+	writeRun := func(w *jsonWriter, first int) {
+		for i := first; i < min(first+run, count); i++ {
+			w.open("", '{')
+			write(w, i)
+			w.close('}')
+		}
+	}
+	w.open(key, '[')
+	if threads := parallel.Workers(0, count/run); threads == 1 {
+		for first := 0; first < count; first += run {
+			writeRun(w, first)
+		}
+	} else {
+		inTurn(w.out, threads, (count+run-1)/run, func(out *bufio.Writer, k int) { writeRun(&jsonWriter{out: out, comma: k > 0}, k*run) })
 	}
 	w.close(']')
 }

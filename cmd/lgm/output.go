@@ -2,11 +2,14 @@ package main
 
 import (
 	"bufio"
+	"bytes"
+	"context"
 	"io"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/printable"
 )
 
@@ -104,3 +107,26 @@ func (w printableWriter) Write(text []byte) (int, error) {
 
 // describe returns an error's text without the library's prefix, which is the command's name too.
 func describe(err error) string { return printable.Text(strings.TrimPrefix(err.Error(), "lgm: ")) }
+
+// inTurn makes count pieces of text on several threads, and writes them in order.
+func inTurn(w io.Writer, threads, count int, piece func(out *bufio.Writer, k int)) {
+	turns := make([]chan struct{}, count+1)
+	for k := range turns {
+		turns[k] = make(chan struct{})
+	}
+	close(turns[0])
+	texts := make([]bytes.Buffer, threads)
+	err := parallel.For(context.Background(), threads, count, func(worker, k int) error {
+		defer close(turns[k+1])
+		texts[worker].Reset()
+		out := bufio.NewWriterSize(&texts[worker], 16<<10)
+		piece(out, k)
+		out.Flush()
+		<-turns[k]
+		texts[worker].WriteTo(w) // an error stays in the printer until its last flush
+		return nil
+	})
+	if err != nil {
+		panic(err)
+	}
+}

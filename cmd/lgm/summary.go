@@ -66,21 +66,18 @@ func (s *summary) writeJSON(w *jsonWriter) {
 	}
 	w.close(']')
 	w.numbers("probabilities", s.probabilities)
-	w.open("parameters", '[')
-	for _, row := range s.rows {
-		w.open("", '{')
+	w.objects("parameters", len(s.rows), func(w *jsonWriter, i int) {
+		row := &s.rows[i]
 		w.text("name", row.Name)
 		w.text("kind", row.Kind.String())
 		w.number("mean", row.Mean)
 		w.number("sd", row.StdDev)
-		if w.numbers("quantiles", row.Quantiles); isSampled(row) {
+		if w.numbers("quantiles", row.Quantiles); isSampled(*row) {
 			w.number("ess_bulk", row.BulkESS)
 			w.number("ess_tail", row.TailESS)
 			w.number("rhat", row.RHat)
 		}
-		w.close('}')
-	}
-	w.close(']')
+	})
 }
 
 // writeCSV writes the same columns for every engine, since auto may sample for some groups of a batch and not for others.

@@ -12,6 +12,7 @@ import (
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/special"
+	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -22,8 +23,7 @@ func (j *Job) starts() (ofPrior, ofData []float64) {
 	hypers := j.System.Hypers
 	for _, k := range hypers.Free {
 		t := hypers.All[k]
-		// The median of a symmetric prior can be a saddle.
-		typical, plain := t.Quantile(0.6), 0.2
+		typical, plain := t.Quantile(system.Typical), 0.2
 		if t.Hyper().Domain == prior.Scale {
 			if free := t.Free(j.System.Likelihood.Unit / 2); special.Finite(free) {
 				plain = free

@@ -16,7 +16,8 @@ const (
 // Choose orders a graph whose lists ascend. After the reductions, it orders what is left by the
 // method that is likely to suit: nested dissection for a large mesh, and minimum degree otherwise.
 // If the work that results speaks for the other method, it tries both and keeps the better.
-func Choose(ctx context.Context, g Graph, threads int) (Elimination, error) {
+// The order is to serve that many factorisations.
+func Choose(ctx context.Context, g Graph, threads, factorizations int) (Elimination, error) {
 	r, err := reduce(ctx, g)
 	if err != nil {
 		return Elimination{}, err
@@ -43,7 +44,11 @@ func Choose(ctx context.Context, g Graph, threads int) (Elimination, error) {
 		return Elimination{}, err
 	}
 	best, operations, err := try(mesh)
-	if heavy := operations >= worthDissecting*float64(len(g.Adjacent)); err != nil || heavy == mesh || core.Size() <= leafSize {
+	threshold := worthDissecting * float64(len(g.Adjacent))
+	if !mesh {
+		threshold *= 100 / float64(min(factorizations+2, 100)) // one of them is inverted
+	}
+	if heavy := operations >= threshold; err != nil || heavy == mesh || core.Size() <= leafSize {
 		return best, err
 	}
 	other, fewer, err := try(!mesh)

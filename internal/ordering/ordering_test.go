@@ -17,7 +17,7 @@ func graphOf(g *testmatrix.Graph) Graph {
 
 func choose(t *testing.T, g Graph) Elimination {
 	t.Helper()
-	e, err := Choose(t.Context(), g, 1)
+	e, err := Choose(t.Context(), g, 1, 100)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -163,7 +163,7 @@ func TestCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	g := graphOf(testmatrix.Lattice(50, 50, 1, 1))
-	_, chosen := Choose(ctx, g, 1)
+	_, chosen := Choose(ctx, g, 1, 100)
 	_, dissected := dissect(ctx, g, 2)
 	_, degree := new(minimumDegree).run(ctx, g, g.Size())
 	for _, err := range []error{chosen, dissected, degree} {

@@ -14,6 +14,14 @@ func Workers(threads, n int) int {
 	return max(1, min(threads, n))
 }
 
+// Worth returns the threads for tasks that pass once over so many rows or nodes: one, if waking another takes longer.
+func Worth(threads, size int) int {
+	if size < VectorGrain {
+		return 1
+	}
+	return threads
+}
+
 // For calls task(worker, i) for each i below n, with worker below Workers(threads, n), and returns when all
 // calls have. No task starts after one has failed or ctx is done. A panic counts as a failure.
 // Of several errors it returns that of the lowest i, so the outcome does not depend on the scheduling.

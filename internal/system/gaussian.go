@@ -109,6 +109,9 @@ type Gaussian struct {
 	vectors []float64 // each update's w
 	scales  []float64 // w = scale·Σu, with Σ as it was before the update
 	scratch []float64
+
+	second        *cholesky.Solver
+	secondScratch []float64
 }
 
 // NewGaussian returns a Gaussian, to be factorised before any other use.
@@ -181,11 +184,32 @@ func (g *Gaussian) Factorize(ctx context.Context, h []float64) error {
 
 // Solve replaces x with Σx.
 func (g *Gaussian) Solve(x []float64) {
-	for a := range g.scratch {
-		g.scratch[a] = g.sign(a) * kernel.Dot(g.vector(a), x)
-	}
+	g.weigh(x, g.scratch)
 	g.factor.Solve(x)
-	for a, weight := range g.scratch {
+	g.addUpdates(x, g.scratch)
+}
+
+// SolveBoth is Solve for two vectors side by side.
+func (g *Gaussian) SolveBoth(team *parallel.Team, x, y []float64) {
+	if g.second == nil {
+		g.second, g.secondScratch = g.factor.Solver(), make([]float64, len(g.scratch))
+	}
+	parallel.Both(team, g, func(g *Gaussian) { g.Solve(x) }, func(g *Gaussian) {
+		g.weigh(y, g.secondScratch)
+		g.second.Solve(y)
+		g.addUpdates(y, g.secondScratch)
+	})
+}
+
+// weigh sets the multiple of each update's vector that Σx holds.
+func (g *Gaussian) weigh(x, weights []float64) {
+	for a := range weights {
+		weights[a] = g.sign(a) * kernel.Dot(g.vector(a), x)
+	}
+}
+
+func (g *Gaussian) addUpdates(x, weights []float64) {
+	for a, weight := range weights {
 		kernel.Axpy(weight, g.vector(a), x)
 	}
 }

@@ -49,6 +49,19 @@ func (s *System) NewPrior() *Prior {
 	return p
 }
 
+// warmPriors lets the fields that factorise matrices of their own begin with that, where a search is likely to start.
+// A failure will show again if it matters.
+func (s *System) warmPriors(ctx context.Context) {
+	p, free := s.NewPrior(), make([]float64, s.Hypers.Dim())
+	for k, h := range s.Hypers.Free {
+		free[k] = s.Hypers.All[h].Quantile(Typical)
+	}
+	_ = p.Set(ctx, free)
+}
+
+// Typical is the quantile of each prior at which a search starts. The median of a symmetric prior can be a saddle.
+const Typical = 0.6
+
 // HasMultipliers reports whether the design depends on the hyperparameters.
 func (s *System) HasMultipliers() bool { return len(s.multipliers) > 0 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/james-bowman/sparse"
 
 	"github.com/latentgo/latent/cholesky"
+	"github.com/latentgo/latent/internal/parallel"
 )
 
 // denseBlock returns the block whose columns are stored densely, or -1. Dummy columns of a large factor are not.
@@ -17,7 +18,7 @@ func (s *System) denseBlock() int {
 	return -1
 }
 
-func (s *System) stackDesign() {
+func (s *System) stackDesign(team *parallel.Team) {
 	rows, dense := s.Rows(), s.denseBlock()
 	d := &Design{Rows: rows, nodes: s.Nodes, Start: make([]int32, rows+1)}
 	order := s.nodeOrder()
@@ -25,7 +26,14 @@ func (s *System) stackDesign() {
 		order = order[:len(order)-1]
 		d.Width = s.Blocks[dense].Size()
 		d.dense = make([]float64, rows*d.Width)
-		s.Blocks[dense].Design.DoNonZero(func(i, k int, value float64) { d.dense[k*rows+i] = value })
+		raw := s.Blocks[dense].Design.RawMatrix()
+		parallel.Split(team, rows, parallel.VectorGrain, d.dense, func(columns []float64, first, last int) {
+			for i := first; i < last; i++ {
+				for e := raw.Indptr[i]; e < raw.Indptr[i+1]; e++ {
+					columns[raw.Ind[e]*rows+i] = raw.Data[e]
+				}
+			}
+		})
 	}
 	for _, b := range order {
 		for i, start := range s.Blocks[b].Design.RawMatrix().Indptr {

@@ -57,11 +57,22 @@ func New(ctx context.Context, lik *likelihood.Likelihood, offset []float64, bloc
 		return nil, err
 	}
 	ctx, team := parallel.NewTeam(options.Threads).Join(ctx)
-	s.stackDesign()
-	s.arrange(team)
-	s.stackPrior()
+	threads := parallel.Worth(options.Threads, s.Rows()+s.Nodes)
+	var reports []*report
+	err = parallel.Do(ctx, threads, func() error {
+		s.stackDesign(team)
+		s.arrange(team)
+		return nil
+	}, func() error {
+		s.stackPrior()
+		reports = s.stackReports()
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	designs := []*Design{s.Design.arranged()}
-	for _, r := range s.stackReports() {
+	for _, r := range reports {
 		designs = append(designs, r.design)
 	}
 	pattern, err := unite(ctx, s.prior.pattern, s.prior.place, designs)
@@ -69,12 +80,15 @@ func New(ctx context.Context, lik *likelihood.Likelihood, offset []float64, bloc
 		return nil, err
 	}
 	s.Design.columnStart = pattern.ColumnStart
-	err = parallel.Do(ctx, options.Threads, func() (err error) {
+	err = parallel.Do(ctx, threads, func() (err error) {
 		s.Shape, err = NewShape(ctx, pattern, blocks, s.NodeStart, options.Threads)
 		return err
 	}, func() error {
 		s.Design.arranged().planGram()
 		s.linkReports()
+		if threads != 1 {
+			s.warmPriors(ctx)
+		}
 		return s.checkProper(ctx)
 	})
 	if err != nil {
