@@ -74,22 +74,25 @@ func (t *Team) run(l *loop, workers int) error {
 	t.open = append(t.open, l)
 	t.seats.Add(int32(workers - 1))
 	t.mutex.Unlock()
-	for range workers - 1 {
-		if t.vacancies.Load() <= 0 || !t.claim(-1) {
-			break
-		}
-		go t.help()
-	}
+t.recruit()
 	l.work(0)
 	t.mutex.Lock()
 	t.close(l)
 	t.mutex.Unlock()
 	if !poll(waiterRounds, func() bool { return l.left.Load() == 0 }) {
 		t.vacancies.Add(1) // another may work in its place
+t.recruit()
 		<-l.finished
 		t.vacancies.Add(-1)
 	}
 	return l.err
+}
+
+// recruit starts goroutines for the free seats, as far as there are vacancies.
+func (t *Team) recruit() {
+	for seats := t.seats.Load(); seats > 0 && t.claim(-1); seats-- {
+		go t.help()
+	}
 }
 
 // claim moves the vacancies one step towards zero, and reports whether they were on the far side of it.
