@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/pages"
 	"github.com/latentgo/latent/internal/parallel"
 )
 
@@ -37,7 +38,7 @@ type Factor struct {
 // NewFactor allocates a factor, on which Factorize or FactorizeValues is to be called next.
 // Bytes tells beforehand how large it will be.
 func (s *Symbolic) NewFactor() *Factor {
-	f := &Factor{symbolic: s, threads: s.threads, own: parallel.NewTeam(s.threads), sparse: make([]float64, s.sparseValues())}
+	f := &Factor{symbolic: s, threads: s.threads, own: parallel.NewTeam(s.threads), sparse: pages.Make[float64](s.sparseValues())}
 	f.reciprocal, f.lower, f.solver.factor = f.sparse[:s.Size()], f.sparse[s.Size():][:len(s.columns.row)], f
 	for _, size := range s.tree.segments {
 		f.storage = append(f.storage, kernel.Aligned(size))

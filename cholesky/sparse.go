@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/latentgo/latent/internal/pages"
 	"github.com/latentgo/latent/internal/parallel"
 )
 
@@ -82,7 +83,7 @@ func eliminateColumn(diagonal, lower []float64, row []int32, first int, reciproc
 func (f *Factor) invertSimplicial(ctx context.Context, dst []float64) error {
 	s := f.symbolic
 	if f.inverse == nil {
-		f.inverse = make([]float64, len(f.sparse))
+		f.inverse = pages.Make[float64](len(f.sparse))
 	}
 	reserve(&f.workspace, s.simplicial.border*s.inner())
 	team := f.team

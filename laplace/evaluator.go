@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/pages"
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
 	"github.com/latentgo/latent/likelihood"
@@ -78,8 +79,9 @@ func New(s *system.System) *Evaluator {
 }
 
 func allocate(size int, vectors ...*[]float64) {
-	for _, vector := range vectors {
-		*vector = make([]float64, size)
+	all := pages.Make[float64](size*len(vectors))
+for k, vector := range vectors {
+		*vector = all[k*size:][:size:size]
 	}
 }
 

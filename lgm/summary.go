@@ -7,6 +7,7 @@ import (
 
 	"github.com/latentgo/latent/diagnostic"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/pages"
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/marginal"
 )
@@ -35,8 +36,8 @@ func (p *Posterior) summary(ctx context.Context, probabilities []float64, values
 		}
 	}
 	const batch = 64
-	rows, width := make([]Row, len(p.hypers)+values), len(probabilities)
-	quantiles := make([]float64, len(rows)*width)
+	rows, width := pages.Make[Row](len(p.hypers)+values), len(probabilities)
+	quantiles := pages.Make[float64](len(rows) * width)
 	batches := (len(rows) + batch - 1) / batch
 	workers := make([]*summarizer, parallel.Workers(p.config.Threads, batches))
 	err := parallel.For(ctx, len(workers), batches, func(worker, b int) error {

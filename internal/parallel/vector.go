@@ -1,6 +1,9 @@
 package parallel
 
-import "github.com/latentgo/latent/internal/kernel"
+import (
+	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/pages"
+)
 
 type vectors struct {
 	x, y  []float64
@@ -15,7 +18,7 @@ func (t *Team) Copy(dst, src []float64) {
 
 // Clone returns a copy of x.
 func (t *Team) Clone(x []float64) []float64 {
-	clone := make([]float64, len(x))
+	clone := pages.Make[float64](len(x))
 	t.Copy(clone, x)
 	return clone
 }

@@ -2,13 +2,14 @@ package system
 
 import (
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/pages"
 	"github.com/latentgo/latent/internal/parallel"
 )
 
 // NewMatrix returns a zero matrix on the pattern of H, with the room past its end that AddGram needs.
 func (d *Design) NewMatrix() []float64 {
 	size := d.columnStart[d.nodes]
-	return make([]float64, size, size+len(d.arranged().plan.standsIn))
+	return pages.Make[float64](size + len(d.arranged().plan.standsIn))[:size]
 }
 
 // Room is scratch space for one thread's chunk of rows.
