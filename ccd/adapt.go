@@ -11,8 +11,8 @@ import (
 	"github.com/latentgo/latent/internal/kernel"
 )
 
-// Adaptation holds the options of Adapt and Importance.
-type Adaptation struct {
+// AdaptOptions holds the options of Adapt and Importance.
+type AdaptOptions struct {
 	// Tolerance is the Integral.Error at which to stop. The default is 0.01.
 	Tolerance float64
 	// MaxPoints limits the evaluations, beyond the few that any answer needs.
@@ -29,7 +29,7 @@ type Adaptation struct {
 }
 
 // check fills in the defaults, and returns the number of dimensions.
-func (a *Adaptation) check(modes []*Mode, maxPoints int) (int, error) {
+func (a *AdaptOptions) check(modes []*Mode, maxPoints int) (int, error) {
 	if len(modes) == 0 {
 		return 0, fault.Input("ccd: there is no mode to start from")
 	}
@@ -51,7 +51,7 @@ func (a *Adaptation) check(modes []*Mode, maxPoints int) (int, error) {
 // Adapt integrates the density around its modes. It adds points in rounds, and judges its error by the change that a round
 // makes. It returns what it has when that is within the tolerance, when the points are used up, or when more have ceased to
 // help; then try Importance. One mode gets at most 3,000/(d + 1) points.
-func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptation) (*Integral, error) {
+func Adapt(ctx context.Context, density Density, modes []*Mode, options AdaptOptions) (*Integral, error) {
 	d, err := options.check(modes, math.MaxInt)
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func Adapt(ctx context.Context, density Density, modes []*Mode, options Adaptati
 }
 
 // round adds at least count points, and renews the region's error.
-func (r *region) round(ctx context.Context, density Density, count int, options Adaptation) error {
+func (r *region) round(ctx context.Context, density Density, count int, options AdaptOptions) error {
 	before, previous := len(r.points), r.change
 	if r.wary {
 		if err := r.visitTails(ctx, density); err != nil {
@@ -134,7 +134,7 @@ func shareOf(modes []*Mode, own int) func(x []float64) float64 {
 		const power = 10
 		var mine, total float64
 		for k, m := range modes {
-			bump := math.Exp(m.LogDensity-modes[own].LogDensity) * math.Pow(1+m.distance(x)/(2*power), -power)
+			bump := math.Exp(m.LogProb-modes[own].LogProb) * math.Pow(1+m.distance(x)/(2*power), -power)
 			if total += bump; k == own {
 				mine = bump
 			}

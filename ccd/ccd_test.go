@@ -25,14 +25,14 @@ func coordinate(k int) func([]float64) float64 { return func(x []float64) float6
 // gaussian has unit mass, means 1, 2, … and the covariance of a random walk: coordinate k has the variance (k+1)/4.
 func gaussian() Density {
 	return Density{Eval: func(_ int, p *Point) error {
-		p.LogDensity = 0
-		clear(p.Gradient)
+		p.LogProb = 0
+		clear(p.Grad)
 		previous := 0.0
 		for k, x := range p.X {
 			step := distuv.Normal{Mu: previous + 1, Sigma: 0.5}
-			p.LogDensity += step.LogProb(x)
-			if p.Gradient[k] += step.ScoreInput(x); k > 0 {
-				p.Gradient[k-1] -= step.ScoreInput(x)
+			p.LogProb += step.LogProb(x)
+			if p.Grad[k] += step.ScoreInput(x); k > 0 {
+				p.Grad[k-1] -= step.ScoreInput(x)
 			}
 			previous = x
 		}
@@ -41,7 +41,7 @@ func gaussian() Density {
 }
 
 func TestPreciseModeAndCurvature(t *testing.T) {
-	mode := must(FindMode(t.Context(), gaussian(), []float64{-9, 20, 0}, Search{Precise: true}))
+	mode := must(FindMode(t.Context(), gaussian(), []float64{-9, 20, 0}, SearchOptions{Precise: true}))
 	want := mat.NewSymDense(3, []float64{0.25, 0.25, 0.25, 0.25, 0.5, 0.5, 0.25, 0.5, 0.75})
 	if !floats.EqualApprox(mode.X, []float64{1, 2, 3}, 1e-4) || !mat.EqualApprox(mode.Covariance(), want, 1e-8) || math.Abs(mode.LogMass()) > 1e-7 {
 		t.Errorf("the mode is %v, with the log mass %v and the covariance\n%v", mode.X, mode.LogMass(), mat.Formatted(mode.Covariance()))
@@ -50,7 +50,7 @@ func TestPreciseModeAndCurvature(t *testing.T) {
 
 func TestDesignsIntegrateAGaussian(t *testing.T) {
 	for d, points := range map[int]int{1: 7, 2: 9, 3: 15, 5: 27, 8: 81} {
-		mode := must(FindMode(t.Context(), gaussian(), make([]float64, d), Search{Precise: true}))
+		mode := must(FindMode(t.Context(), gaussian(), make([]float64, d), SearchOptions{Precise: true}))
 		in := must(Integrate(t.Context(), gaussian(), mode))
 		if len(in.Points) != points || math.Abs(in.LogMass) > 0.02 {
 			t.Errorf("in %d dimensions %d points give the log mass %v", d, len(in.Points), in.LogMass)
@@ -146,8 +146,8 @@ func TestAdaptFollowsLongTails(t *testing.T) {
 	}
 	for seed := range seeds {
 		m := nested(2, rand.New(rand.NewPCG(seed, 2)))
-		mode := must(FindMode(t.Context(), m.density(), make([]float64, 2), Search{}))
-		checkAgainstGrid(t, must(Adapt(t.Context(), m.density(), []*Mode{mode}, Adaptation{Tolerance: 0.005, Thorough: true})), m.alone, 0.012)
+		mode := must(FindMode(t.Context(), m.density(), make([]float64, 2), SearchOptions{}))
+		checkAgainstGrid(t, must(Adapt(t.Context(), m.density(), []*Mode{mode}, AdaptOptions{Tolerance: 0.005, Thorough: true})), m.alone, 0.012)
 	}
 }
 
@@ -156,11 +156,11 @@ func TestImportanceFollowsARidgeThatAdaptOwnsUpTo(t *testing.T) {
 		t.Skip()
 	}
 	ridge := strata{df: []float64{600}, squares: []float64{600}, loading: [][]float64{{1, 1}}}
-	modes := []*Mode{must(FindMode(t.Context(), ridge.density(), []float64{0, -0.5}, Search{}))}
-	if in := must(Adapt(t.Context(), ridge.density(), modes, Adaptation{Thorough: true})); in.Error <= 0.01 {
+	modes := []*Mode{must(FindMode(t.Context(), ridge.density(), []float64{0, -0.5}, SearchOptions{}))}
+	if in := must(Adapt(t.Context(), ridge.density(), modes, AdaptOptions{Thorough: true})); in.Error <= 0.01 {
 		checkAgainstGrid(t, in, ridge.alone, 0.02)
 	}
-	checkAgainstGrid(t, must(Importance(t.Context(), ridge.density(), modes, nil, Adaptation{Tolerance: 0.015, Across: []float64{1, 1}})), ridge.alone, 0.02)
+	checkAgainstGrid(t, must(Importance(t.Context(), ridge.density(), modes, nil, AdaptOptions{Tolerance: 0.015, Across: []float64{1, 1}})), ridge.alone, 0.02)
 }
 
 // twoPeaks has a third of its mass in a narrow peak, far from the rest.
@@ -181,16 +181,16 @@ func twoPeaks(x, gradient []float64) float64 {
 func TestAdaptWeighsSeparateModesOnAnyNumberOfWorkers(t *testing.T) {
 	var results []*Integral
 	for _, workers := range []int{1, 3} {
-		density := Density{Workers: workers, Eval: func(_ int, p *Point) error {
-			p.LogDensity = twoPeaks(p.X, p.Gradient)
+		density := Density{Threads: workers, Eval: func(_ int, p *Point) error {
+			p.LogProb = twoPeaks(p.X, p.Grad)
 			return nil
 		}}
-		first := must(FindMode(t.Context(), density, []float64{-8, -5}, Search{}))
+		first := must(FindMode(t.Context(), density, []float64{-8, -5}, SearchOptions{}))
 		modes := must(FindOtherModes(t.Context(), density, first, []Start{{X: []float64{-9, -9}}, {X: []float64{0, -1}}, {[]float64{-1, 0}, []bool{true, false}}}, nil))
 		if len(modes) != 2 {
 			t.Fatalf("%d modes were found", len(modes))
 		}
-		results = append(results, must(Adapt(t.Context(), density, modes, Adaptation{})))
+		results = append(results, must(Adapt(t.Context(), density, modes, AdaptOptions{})))
 	}
 	if !reflect.DeepEqual(results[0].Sample, results[1].Sample) {
 		t.Error("the result depends on the workers")
@@ -207,8 +207,8 @@ func TestCorrectionsKnownAtFewPointsShiftTheResult(t *testing.T) {
 		}
 		return gaussian().Eval(worker, p)
 	}}
-	mode := must(FindMode(t.Context(), density, make([]float64, 2), Search{}))
-	in := must(Adapt(t.Context(), density, []*Mode{mode}, Adaptation{}))
+	mode := must(FindMode(t.Context(), density, make([]float64, 2), SearchOptions{}))
+	in := must(Adapt(t.Context(), density, []*Mode{mode}, AdaptOptions{}))
 	if mean := must(in.Marginal(coordinate(0))).Mean(); math.Abs(mean-2) > 0.02 || math.Abs(in.LogMass-2) > 0.03 {
 		t.Errorf("the mean is %v and the log mass %v, and both should be 2", mean, in.LogMass)
 	}
@@ -216,7 +216,7 @@ func TestCorrectionsKnownAtFewPointsShiftTheResult(t *testing.T) {
 
 func TestFailuresAreReported(t *testing.T) {
 	nowhere := Density{Eval: func(int, *Point) error { return nil }}
-	if _, err := FindMode(t.Context(), nowhere, []float64{0}, Search{}); err == nil {
+	if _, err := FindMode(t.Context(), nowhere, []float64{0}, SearchOptions{}); err == nil {
 		t.Error("a density that fails everywhere has a mode")
 	}
 	cut := Density{Eval: func(worker int, p *Point) error {
@@ -225,13 +225,13 @@ func TestFailuresAreReported(t *testing.T) {
 		}
 		return gaussian().Eval(worker, p)
 	}}
-	modes := []*Mode{must(FindMode(t.Context(), cut, []float64{0}, Search{}))}
-	if in := must(Adapt(t.Context(), cut, modes, Adaptation{})); in.Error < 0.1 {
+	modes := []*Mode{must(FindMode(t.Context(), cut, []float64{0}, SearchOptions{}))}
+	if in := must(Adapt(t.Context(), cut, modes, AdaptOptions{})); in.Error < 0.1 {
 		t.Errorf("a fifth of the mass is where the density fails, and the error is put at %v", in.Error)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Adapt(ctx, gaussian(), modes, Adaptation{}); !errors.Is(err, context.Canceled) {
+	if _, err := Adapt(ctx, gaussian(), modes, AdaptOptions{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled call gave %v", err)
 	}
 }

@@ -35,7 +35,7 @@ func newClimber(ctx context.Context, density Density, start []float64, curvature
 		return c, nil
 	}
 	// On a logarithmic scale, slope and curvature are of one size far from the top.
-	for k, slope := range c.at.Gradient {
+	for k, slope := range c.at.Grad {
 		c.curvature.SetSym(k, k, 1+1.5*math.Abs(slope))
 	}
 	return c, nil
@@ -47,7 +47,7 @@ func (c *climber) climb(ctx context.Context, tolerance float64, done func(*Point
 		if done != nil && done(c.at) {
 			return false, nil
 		}
-		step, gain, inside := trustStep(c.curvature, c.at.Gradient, c.radius)
+		step, gain, inside := trustStep(c.curvature, c.at.Grad, c.radius)
 		if gain < tolerance && (inside || c.radius > 1) {
 			return true, nil
 		}
@@ -64,9 +64,9 @@ func (c *climber) climb(ctx context.Context, tolerance float64, done func(*Point
 			c.radius = length / 4
 			continue
 		}
-		rise := next.LogDensity - c.at.LogDensity
+		rise := next.LogProb - c.at.LogProb
 		if gain < 1e-3 { // the gradients measure a small rise better than the values do
-			rise = (floats.Dot(step, next.Gradient) + floats.Dot(step, c.at.Gradient)) / 2
+			rise = (floats.Dot(step, next.Grad) + floats.Dot(step, c.at.Grad)) / 2
 		}
 		switch {
 		case rise < 0.1*gain:
@@ -89,12 +89,12 @@ func (c *climber) climb(ctx context.Context, tolerance float64, done func(*Point
 // learn makes the BFGS update, for the curvature at the higher end of the step as a cubic through both ends gives it.
 func (c *climber) learn(step []float64, next *Point, rise float64) {
 	d := len(step)
-	s, change := mat.NewVecDense(d, step), mat.NewVecDense(d, floats.SubTo(make([]float64, d), c.at.Gradient, next.Gradient))
+	s, change := mat.NewVecDense(d, step), mat.NewVecDense(d, floats.SubTo(make([]float64, d), c.at.Grad, next.Grad))
 	var expected mat.VecDense
 	expected.MulVec(c.curvature, s)
 	modelled, seen := mat.Dot(s, &expected), mat.Dot(s, change)
 	if seen > 0 {
-		cubic := 6*rise - 3*(floats.Dot(step, next.Gradient)+floats.Dot(step, c.at.Gradient))
+		cubic := 6*rise - 3*(floats.Dot(step, next.Grad)+floats.Dot(step, c.at.Grad))
 		factor := min(max(1+math.Copysign(1, rise)*cubic/seen, 0.4), 2.5)
 		change.ScaleVec(factor, change)
 		seen *= factor

@@ -22,7 +22,7 @@ func fitPlane(points []*Point) (c correction) {
 	known := Sample{Dim: len(points[0].X) + 1}
 	for _, p := range points {
 		if p.corrected() {
-			known.X, known.Weight = append(append(known.X, p.X...), p.Correction), append(known.Weight, p.LogDensity/2)
+			known.X, known.Weight = append(append(known.X, p.X...), p.Correction), append(known.Weight, p.LogProb/2)
 		}
 	}
 	if known.X == nil {
@@ -49,10 +49,10 @@ func (c *correction) plane(x []float64) float64 {
 
 // tilt adds the plane to a point's log density, which it returns, and to a copy of its gradient.
 func (c *correction) tilt(p *Point, gradient []float64) float64 {
-	if copy(gradient, p.Gradient); c.slopes != nil && gradient != nil {
+	if copy(gradient, p.Grad); c.slopes != nil && gradient != nil {
 		floats.Add(gradient, c.slopes)
 	}
-	return p.LogDensity + c.plane(p.X)
+	return p.LogProb + c.plane(p.X)
 }
 
 func (c *correction) fitRest(ctx context.Context, points []*Point, places [][]float64) (err error) {

@@ -61,12 +61,12 @@ func (r *region) addGrid(ctx context.Context, density Density) error {
 	// The centre is evaluated with the first ring, which the mode's own gradient decides.
 	cells, seen, places := [][2]int{{}}, map[[2]int]bool{{}: true}, [][]float64{make([]float64, d)}
 	spread := func(p *Point, from [2]int) {
-		z, gradient := make([]float64, d), slices.Clone(p.Gradient)
+		z, gradient := make([]float64, d), slices.Clone(p.Grad)
 		r.chart.locate(p.X, z, gradient)
 		for _, move := range neighbours {
 			cell := [2]int{from[0] + move[0], from[1] + move[1]}
 			shift := []float64{step * float64(move[0]), step * float64(move[1])}[:d]
-			if promise := p.LogDensity + floats.Dot(gradient, shift) - squaredNorm(shift)/2; !seen[cell] && promise > r.mode.LogDensity-depth {
+			if promise := p.LogProb + floats.Dot(gradient, shift) - squaredNorm(shift)/2; !seen[cell] && promise > r.mode.LogProb-depth {
 				floats.Add(shift, z)
 				seen[cell], cells, places = true, append(cells, cell), append(places, shift)
 			}

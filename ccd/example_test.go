@@ -13,14 +13,14 @@ import (
 func Example() {
 	ctx := context.Background()
 	density := ccd.Density{Eval: func(_ int, p *ccd.Point) error {
-		p.LogDensity, p.Gradient[0] = 3*p.X[0]-math.Exp(p.X[0]), 3-math.Exp(p.X[0])
+		p.LogProb, p.Grad[0] = 3*p.X[0]-math.Exp(p.X[0]), 3-math.Exp(p.X[0])
 		return nil
 	}}
-	mode, err := ccd.FindMode(ctx, density, []float64{0}, ccd.Search{})
+	mode, err := ccd.FindMode(ctx, density, []float64{0}, ccd.SearchOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	integral, err := ccd.Adapt(ctx, density, []*ccd.Mode{mode}, ccd.Adaptation{Thorough: true})
+	integral, err := ccd.Adapt(ctx, density, []*ccd.Mode{mode}, ccd.AdaptOptions{Thorough: true})
 	if err != nil {
 		log.Fatal(err)
 	}

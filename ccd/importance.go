@@ -19,7 +19,7 @@ import (
 // Its draws are points of a search, with an Index of zero. At the end it evaluates some of them again as the design.
 // The default of MaxPoints is 200,000. Its random numbers are fixed. An earlier result of Adapt, which may be nil, tells it
 // where else to look.
-func Importance(ctx context.Context, density Density, modes []*Mode, earlier *Integral, options Adaptation) (*Integral, error) {
+func Importance(ctx context.Context, density Density, modes []*Mode, earlier *Integral, options AdaptOptions) (*Integral, error) {
 	d, err := options.check(modes, 200_000)
 	if err != nil {
 		return nil, err

@@ -43,6 +43,31 @@ func (b bump) distance(x []float64) (sum float64) {
 	return sum
 }
 
+// distances is distance for each point of a sample. It turns a run of points on its side, so that the products run on vector code.
+func (b bump) distances(s *Sample, out []float64) {
+	const run = 128
+	inverse, centered := b.frame.inverse.RawMatrix().Data, make([]float64, (s.Dim+1)*run)
+	for first := 0; first < len(out); first += run {
+		sums := out[first:min(first+run, len(out))]
+		for i := range sums {
+			for j, x := range s.At(first + i) {
+				centered[j*run+i] = x - b.frame.mean[j]
+			}
+		}
+		clear(sums)
+		z := centered[s.Dim*run:][:len(sums)]
+		for row := range slices.Chunk(inverse, s.Dim) {
+			clear(z)
+			for j, weight := range row {
+				kernel.Axpy(weight, centered[j*run:][:len(z)], z)
+			}
+			for i, own := range z {
+				sums[i] += own * own
+			}
+		}
+	}
+}
+
 // mixture is a sum of bumps, whose weights sum to one.
 type mixture []bump
 
@@ -71,9 +96,8 @@ func (m mixture) addDensity(s *Sample, scale float64, sums []float64) {
 
 // densities sets out to the weighted density at each point of a sample.
 func (b bump) densities(s *Sample, out []float64) {
-	for i := range out {
-		out[i] = b.distance(s.At(i)) / freedom
-	}
+	b.distances(s, out)
+	floats.Scale(1.0/freedom, out)
 	kernel.Log1p(out, out)
 	floats.Scale(-(freedom+float64(s.Dim))/2, out)
 	floats.AddConst(b.logPeak+math.Log(b.weight), out)

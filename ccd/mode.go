@@ -21,8 +21,8 @@ type Mode struct {
 	trail []*Point // where the search for other modes went
 }
 
-// Search holds the options of FindMode.
-type Search struct {
+// SearchOptions holds the options of FindMode.
+type SearchOptions struct {
 	// Curvature is a guess at that of the mode. It saves steps.
 	Curvature *mat.SymDense
 	// Precise finds the mode to a ten-thousandth of a standard deviation, and its curvature by central differences.
@@ -35,7 +35,7 @@ const leastCurvature = 0.02
 
 // FindMode climbs from start, which has at least one coordinate. Steps are at most a few units long, which suits
 // logarithms and logits.
-func FindMode(ctx context.Context, density Density, start []float64, search Search) (*Mode, error) {
+func FindMode(ctx context.Context, density Density, start []float64, search SearchOptions) (*Mode, error) {
 	if len(start) == 0 {
 		return nil, fault.Input("ccd: the start has no coordinates")
 	}
@@ -64,7 +64,7 @@ func (c *climber) summit(ctx context.Context, precise bool) (*Mode, error) {
 		if err := mode.measure(ctx, c.density, c.curvature, precise); err != nil {
 			return nil, err
 		}
-		if _, gain, _ := trustStep(mode.Curvature, c.at.Gradient, longestStep); gain < 10*tolerance || round == 5 {
+		if _, gain, _ := trustStep(mode.Curvature, c.at.Grad, longestStep); gain < 10*tolerance || round == 5 {
 			return mode, nil
 		}
 		c.curvature.CopySym(mode.Curvature)
@@ -101,7 +101,7 @@ func (m *Mode) measure(ctx context.Context, density Density, guess *mat.SymDense
 				mat.NewVecDense(d, row).MulVec(guess, vectors.ColView(k))
 				break
 			}
-			floats.AddScaled(row, -side/length/float64(len(sides)), floats.SubTo(make([]float64, d), p.Gradient, m.Gradient))
+			floats.AddScaled(row, -side/length/float64(len(sides)), floats.SubTo(make([]float64, d), p.Grad, m.Grad))
 		}
 	}
 	// Of the two estimates of a mixed element, that from the shorter step has less to lose from the stiffer axis's bend.
@@ -140,7 +140,7 @@ func (m *Mode) Axes() *mat.Dense {
 // LogMass returns Laplace's approximation of the logarithm of the peak's mass.
 func (m *Mode) LogMass() float64 {
 	values, _ := eigen(m.Curvature)
-	logMass := m.LogDensity
+	logMass := m.LogProb
 	for _, value := range values {
 		logMass += math.Log(2*math.Pi/value) / 2
 	}

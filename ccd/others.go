@@ -37,11 +37,11 @@ func FindOtherModes(ctx context.Context, density Density, first *Mode, starts []
 	known := func(p *Point) bool {
 		for _, m := range modes {
 			// On a logarithmic scale, a climb that is this near a peak and rises towards it will get there.
-			if way := floats.SubTo(make([]float64, len(p.X)), m.X, p.X); floats.Norm(way, 2) < 0.8 && floats.Dot(way, p.Gradient) > 0 && p.LogDensity < m.LogDensity {
+			if way := floats.SubTo(make([]float64, len(p.X)), m.X, p.X); floats.Norm(way, 2) < 0.8 && floats.Dot(way, p.Grad) > 0 && p.LogProb < m.LogProb {
 				return true
 			}
 			// Within its own peak the density falls as the curvature says.
-			if distance := m.distance(p.X); distance < near || distance < 4*near && math.Abs(2*(m.LogDensity-p.LogDensity)/distance-1) < 0.3 {
+			if distance := m.distance(p.X); distance < near || distance < 4*near && math.Abs(2*(m.LogProb-p.LogProb)/distance-1) < 0.3 {
 				return true
 			}
 		}

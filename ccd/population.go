@@ -50,7 +50,7 @@ func (p *population) extend(ctx context.Context, density Density, proposal *prop
 	fresh.Weight = make([]float64, count)
 	proposal.addDensity(&fresh, float64(count), fresh.Weight)
 	for i, point := range points {
-		if fresh.Weight[i] = point.LogDensity - math.Log(fresh.Weight[i]); point.failed() {
+		if fresh.Weight[i] = point.LogProb - math.Log(fresh.Weight[i]); point.failed() {
 			fresh.Weight[i] = math.Inf(-1)
 		}
 	}

@@ -41,7 +41,7 @@ const noticeable = 0.001 // a share of the mass
 func (r *region) sightings() (places [][]float64) {
 	offset := 0.0 // the search may have run on an approximation
 	if floats.Distance(r.points[0].X, r.mode.X, 2) < 1e-9 {
-		offset = r.points[0].LogDensity - r.mode.LogDensity
+		offset = r.points[0].LogProb - r.mode.LogProb
 	}
 	for range 2 {
 		var best []float64

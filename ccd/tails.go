@@ -111,8 +111,8 @@ func (r *region) climbAcross(ctx context.Context, density Density, from *Point, 
 		return nil, nil
 	}
 	inChart := func(p, out *Point) {
-		out.LogDensity = r.inChartAt(p, out.X, out.Gradient)
-		floats.AddScaled(out.Gradient, -floats.Dot(out.Gradient, direction), direction)
+		out.LogProb = r.inChartAt(p, out.X, out.Grad)
+		floats.AddScaled(out.Grad, -floats.Dot(out.Grad, direction), direction)
 	}
 	start := NewPoint(direction)
 	inChart(from, start)
@@ -131,7 +131,7 @@ func (r *region) climbAcross(ctx context.Context, density Density, from *Point, 
 	if _, err := c.climb(ctx, gain, func(*Point) bool { return c.steps > 10+2*d }); err != nil && !errors.Is(err, fault.ErrConvergence) {
 		return nil, err
 	}
-	if c.at.LogDensity < start.LogDensity+gain {
+	if c.at.LogProb < start.LogProb+gain {
 		return nil, nil
 	}
 	return c.at.X, nil

@@ -36,7 +36,7 @@ func (m strata) logDensity(x, gradient []float64) (sum float64) {
 
 func (m strata) density() Density {
 	return Density{Eval: func(_ int, p *Point) error {
-		p.LogDensity = m.logDensity(p.X, p.Gradient)
+		p.LogProb = m.logDensity(p.X, p.Grad)
 		return nil
 	}}
 }

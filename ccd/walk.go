@@ -17,7 +17,7 @@ import (
 func walkRidges(ctx context.Context, density Density, modes []*Mode) (bumps mixture, err error) {
 	best, total := math.Inf(-1), 0.0
 	for _, mode := range modes {
-		best = max(best, mode.LogDensity)
+		best = max(best, mode.LogProb)
 	}
 	for _, mode := range modes {
 		for k := range 2 * len(mode.X) {
@@ -26,7 +26,7 @@ func walkRidges(ctx context.Context, density Density, modes []*Mode) (bumps mixt
 				return nil, err
 			}
 			for _, stop := range stops {
-				weight := math.Exp(min(stop.LogDensity-best, 0) / 3) // the tails get more than their due
+				weight := math.Exp(min(stop.LogProb-best, 0) / 3) // the tails get more than their due
 				bumps, total = append(bumps, newBump(weight, stop.X, stop.Covariance())), total+weight
 			}
 		}
@@ -68,7 +68,7 @@ func walk(ctx context.Context, density Density, mode *Mode, k int, side float64)
 		if err := density.Evaluate(ctx, stop.Point); err != nil {
 			return nil, err
 		}
-		if top = max(top, stop.LogDensity); !(stop.LogDensity > top-depth) {
+		if top = max(top, stop.LogProb); !(stop.LogProb > top-depth) {
 			break
 		}
 		if err := stop.measure(ctx, density, last.Curvature, true); err != nil {
@@ -100,7 +100,7 @@ func holding(density Density, hold []bool) Density {
 		err := density.Eval(worker, p)
 		for k, held := range hold {
 			if held {
-				p.Gradient[k] = 0
+				p.Grad[k] = 0
 			}
 		}
 		return err

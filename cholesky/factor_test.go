@@ -119,7 +119,7 @@ func largeMatrices() map[string]testmatrix.Matrix {
 		"mesh":    testmatrix.Triangulation(4000, rng).Squared().Matrix(rng),
 		"box":     testmatrix.Lattice(14, 14, 14, 2).Matrix(rng),
 		"crossed": testmatrix.Crossed(3000, 200, 20, rng).WithDenseRows(4).Matrix(rng),
-		"chain":   testmatrix.Band(20000, 1).WithLeaves().WithDenseRows(1).Matrix(rng),
+		"chain":   testmatrix.Band(40000, 1).WithLeaves().WithDenseRows(1).Matrix(rng),
 		"dense":   testmatrix.Band(640, 640).Matrix(rng),
 		"wide":    testmatrix.New(2000).WithDenseRows(60).Matrix(rng),
 	}
@@ -142,11 +142,18 @@ func TestLargeMatrices(t *testing.T) {
 			})
 			requireNear(t, "diagonal of AΣ", products, slices.Repeat([]float64{1}, m.Size()))
 
+			right := noise(rng, m.Size())
+			solve := func(f *Factor) []float64 {
+				x := slices.Clone(right)
+				f.Solve(x)
+				return x
+			}
 			other := factorOf(t, m, 2)
 			for _, threads := range []int{2, 3, 8} {
 				other.SetThreads(threads)
 				must(t, other.FactorizeValues(t.Context(), m.Values))
-				if !slices.Equal(other.sparse, f.sparse) || !slices.EqualFunc(other.storage, f.storage, slices.Equal) || !slices.Equal(inverseOf(t, other), inverse) {
+				if !slices.Equal(other.sparse, f.sparse) || !slices.EqualFunc(other.storage, f.storage, slices.Equal) || !slices.Equal(inverseOf(t, other), inverse) ||
+					!slices.Equal(solve(other), solve(f)) || other.LogDet() != f.LogDet() {
 					t.Errorf("%d threads give other bits than one", threads)
 				}
 			}

@@ -14,7 +14,6 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
-	"github.com/latentgo/latent/laplace"
 )
 
 // DefaultMemoryLimit is the default of Options.MemoryLimit.
@@ -54,7 +53,8 @@ func Fit(ctx context.Context, model Model, options Options) (_ *Posterior, err e
 	if err != nil {
 		return nil, err
 	}
-	ctx, _ = parallel.NewTeam(config.Threads).Join(ctx)
+	ctx, dismiss := parallel.WithTeam(ctx, config.Threads)
+	defer dismiss()
 	p := &Posterior{engine: options.Engine, config: config}
 	if p.engine == nil {
 		p.engine = Auto{}
@@ -113,25 +113,6 @@ func (m Model) assemble(ctx context.Context, config engine.Config) (*compiled, *
 	}
 	s, err := system.New(ctx, c.likelihood, c.offset, c.blocks, system.Options{Threads: config.Threads, MemoryLimit: config.MemoryLimit})
 	return c, s, err
-}
-
-// Evaluator returns the model's approximate marginal posterior of the hyperparameters, for an optimiser or sampler of the
-// caller's own, with the names of its coordinates. Each is on the free scale of its prior.Transform.
-func (m Model) Evaluator(ctx context.Context) (_ *laplace.Evaluator, names []string, err error) {
-	defer func() { err = inPackage(ctx, err) }()
-	defer fault.Recover(&err)
-	_, s, err := m.assemble(ctx, engine.Config{Threads: 1, MemoryLimit: DefaultMemoryLimit})
-	if err != nil {
-		return nil, nil, err
-	}
-	return laplace.New(s), freeNames(s), nil
-}
-
-func freeNames(s *system.System) (names []string) {
-	for _, k := range s.Hypers.Free {
-		names = append(names, s.Hypers.All[k].Hyper().Name)
-	}
-	return names
 }
 
 // startFor returns the posterior's result if it can start the search in a system, and whether their sizes are similar.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/latentgo/latent/diagnostic"
 	"github.com/latentgo/latent/internal/engine"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // latentLeeway is how much larger than the tolerance the error of a latent value may be: it is one of many.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/engine"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // quadrature is the posterior of the hyperparameters and the coefficients together, with the groups integrated out.
@@ -53,14 +53,14 @@ func (q *quadrature) approximate(ctx context.Context, e *laplace.Evaluator, p *c
 	for k := range q.mean {
 		point[q.dim+k] = q.coefficient(k, p.X)
 	}
-	if p.LogDensity, err = g.LogDensity(ctx, point, gradient); err != nil {
+	if p.LogProb, err = g.LogProb(ctx, point, gradient); err != nil {
 		return err
 	}
-	p.LogDensity += q.logVolume
-	copy(p.Gradient, gradient[:q.dim])
+	p.LogProb += q.logVolume
+	copy(p.Grad, gradient[:q.dim])
 	for k, slope := range gradient[q.dim:] {
 		for j := range k + 1 {
-			p.Gradient[q.dim+j] += q.root.At(k, j) * slope
+			p.Grad[q.dim+j] += q.root.At(k, j) * slope
 		}
 	}
 	if out.Free = p.X[:q.dim]; p.Index > 0 {
@@ -115,7 +115,7 @@ func (f *fit) integrateGroups(ctx context.Context) (*engine.Result, error) {
 		if q.dim > 0 {
 			copy(start, rough.X)
 		}
-		mode, err := ccd.FindMode(ctx, f.Density(ctx, "finding the mode", q.approximate), start, ccd.Search{Curvature: curvature})
+		mode, err := ccd.FindMode(ctx, f.Density(ctx, "finding the mode", q.approximate), start, ccd.SearchOptions{Curvature: curvature})
 		if err != nil {
 			return nil, err
 		}

@@ -41,7 +41,7 @@ func (f *fit) adapt(ctx context.Context, density ccd.Density, modes []*ccd.Mode,
 	// An evaluation at the centre is about as dear as those to come, and half the budget stays for sampling.
 	affordable := func() int { return int(min(f.left()/2/(f.LastWork()+5000), 1e6)) }
 	least := 6*len(modes[0].X) + 2
-	options := ccd.Adaptation{Tolerance: 0.6 * tolerance, MaxPoints: max(affordable(), least), MaxDesign: max(int(min(f.Room()/f.ComponentBytes(), 1e6)), least)}
+	options := ccd.AdaptOptions{Tolerance: 0.6 * tolerance, MaxPoints: max(affordable(), least), MaxDesign: max(int(min(f.Room()/f.ComponentBytes(), 1e6)), least)}
 	if tolerance <= f.Tolerance && affordable() > 20_000 { // then a margin costs next to nothing
 		options.Tolerance, options.Thorough = 0.3*tolerance, true
 	}

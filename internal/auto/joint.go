@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/engine"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // joint is what rows do together to the marginals at the centre: the correction, if it was worth its cost, and how far it moves

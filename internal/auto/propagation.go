@@ -9,13 +9,13 @@ import (
 
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/engine"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // propagation returns expectation propagation, corrected for pairs of rows at enough of a design's points.
 func propagation(pairs *laplace.Pairs) engine.Approximation {
 	return func(ctx context.Context, e *laplace.Evaluator, p *ccd.Point, out *engine.Component) (err error) {
-		if p.LogDensity, err = e.Propagate(ctx, p.X, p.Gradient); err != nil {
+		if p.LogProb, err = e.Propagate(ctx, p.X, p.Grad); err != nil {
 			return err
 		}
 		if out.Keep(e, p); p.Index == 0 {
@@ -77,8 +77,8 @@ func (f *fit) recenter(ctx context.Context) ([]*ccd.Mode, error) {
 	d, covariance := len(mode.X), mode.Covariance()
 	for range 6 {
 		step := make([]float64, d)
-		mat.NewVecDense(d, step).MulVec(covariance, mat.NewVecDense(d, f.center.Gradient))
-		if floats.Dot(step, f.center.Gradient) < 0.5 {
+		mat.NewVecDense(d, step).MulVec(covariance, mat.NewVecDense(d, f.center.Grad))
+		if floats.Dot(step, f.center.Grad) < 0.5 {
 			break
 		}
 		before := f.center
@@ -86,7 +86,7 @@ func (f *fit) recenter(ctx context.Context) ([]*ccd.Mode, error) {
 		if engine.Fatal(ctx, err) {
 			return nil, err
 		}
-		if err != nil || next.LogDensity < before.LogDensity {
+		if err != nil || next.LogProb < before.LogProb {
 			if err := f.anchorAt(ctx, propagation(nil)); err != nil {
 				return nil, err
 			}
@@ -95,7 +95,7 @@ func (f *fit) recenter(ctx context.Context) ([]*ccd.Mode, error) {
 		f.center, f.guide.Anchor = next, f.Evaluator(0).NewAnchor()
 	}
 	// The modes' heights only divide the density among them, so those of Laplace's approximation serve.
-	f.center.LogDensity, mode.Point = mode.LogDensity, f.center
+	f.center.LogProb, mode.Point = mode.LogProb, f.center
 	f.guide.Modes = append([]*ccd.Mode{&mode}, slices.Clone(f.guide.Modes[1:])...)
 	return f.guide.Modes, nil
 }

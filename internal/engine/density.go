@@ -7,8 +7,8 @@ import (
 
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/system"
-	"github.com/latentgo/latent/laplace"
 )
 
 // An Approximation evaluates a point with an evaluator that is ready to start. For the points of a design it also
@@ -17,7 +17,7 @@ type Approximation func(ctx context.Context, e *laplace.Evaluator, p *ccd.Point,
 
 // Laplace is the approximation of that name, with corrected marginals.
 func Laplace(ctx context.Context, e *laplace.Evaluator, p *ccd.Point, out *Component) (err error) {
-	if p.LogDensity, err = e.Laplace(ctx, p.X, p.Gradient); err != nil {
+	if p.LogProb, err = e.Laplace(ctx, p.X, p.Grad); err != nil {
 		return err
 	}
 	if out.Keep(e, p); p.Index > 0 {
@@ -44,7 +44,7 @@ func Fatal(ctx context.Context, err error) bool {
 
 // Density returns the posterior of the hyperparameters under an approximation.
 func (j *Job) Density(ctx context.Context, stage string, approximate Approximation) ccd.Density {
-	return ccd.Density{Workers: j.Workers(), Eval: func(worker int, p *ccd.Point) error {
+	return ccd.Density{Threads: j.Workers(), Eval: func(worker int, p *ccd.Point) error {
 		e := j.Evaluator(worker)
 		if err := j.prepare(e, p); err != nil {
 			return err
@@ -95,7 +95,7 @@ func (j *Job) file(stage string, p *ccd.Point, out *Component, work int64, failu
 	j.evaluations++
 	switch {
 	case failure != nil:
-		if p.LogDensity = math.Inf(-1); p.From == nil {
+		if p.LogProb = math.Inf(-1); p.From == nil {
 			j.failure, j.searching = failure, false
 		}
 	case p.Index > 0:
@@ -129,7 +129,7 @@ func (j *Job) At(ctx context.Context, stage string, approximate Approximation, x
 	if err := j.Density(ctx, stage, approximate).Eval(0, p); err != nil {
 		return nil, err
 	}
-	if math.IsInf(p.LogDensity, -1) {
+	if math.IsInf(p.LogProb, -1) {
 		return nil, j.failure
 	}
 	j.keep(p)

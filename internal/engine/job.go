@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/system"
-	"github.com/latentgo/latent/laplace"
 )
 
 // Config holds what all engines take.
@@ -137,11 +137,11 @@ func (j *Job) Only(ctx context.Context, r *Result, approximate Approximation) er
 	j.searching = false
 	err := approximate(ctx, e, p, &only)
 	j.work += e.Spent()
-	if r.Components, r.LogEvidence = []Component{only}, p.LogDensity; !math.IsNaN(p.Correction) {
+	if r.Components, r.LogEvidence = []Component{only}, p.LogProb; !math.IsNaN(p.Correction) {
 		r.LogEvidence += p.Correction
 	}
 	if r.Modes != nil {
-		r.LogEvidence += r.Modes[0].LogMass() - r.Modes[0].LogDensity
+		r.LogEvidence += r.Modes[0].LogMass() - r.Modes[0].LogProb
 	}
 	return err
 }

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/latentgo/latent/ccd"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/unskew"
-	"github.com/latentgo/latent/laplace"
 	"github.com/latentgo/latent/mcmc"
 	"github.com/latentgo/latent/nuts"
 )

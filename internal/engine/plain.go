@@ -30,7 +30,7 @@ func (j *Job) Mode(ctx context.Context) (*Result, error) {
 	}
 	r := NewResult(ModeMethod, modes)
 	r.Components = []Component{{Free: x, Weight: 1, Moments: j.Evaluator(0).AtMode(), State: j.State(p)}}
-	if r.LogEvidence = p.LogDensity; modes != nil {
+	if r.LogEvidence = p.LogProb; modes != nil {
 		r.LogEvidence = modes[0].LogMass()
 	}
 	r.Steps = []string{fmt.Sprintf("maximised Laplace's approximation in %d evaluations", j.evaluations)}

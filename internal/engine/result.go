@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/latentgo/latent/ccd"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/marginal"
 	"github.com/latentgo/latent/mcmc"
 )

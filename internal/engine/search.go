@@ -49,11 +49,11 @@ func (j *Job) FindMode(ctx context.Context) ([]*ccd.Mode, error) {
 	ofPrior, ofData := j.starts()
 	type attempt struct {
 		start  []float64
-		search ccd.Search
+		search ccd.SearchOptions
 	}
-	attempts := []attempt{{ofPrior, ccd.Search{}}, {ofData, ccd.Search{}}}
+	attempts := []attempt{{ofPrior, ccd.SearchOptions{}}, {ofData, ccd.SearchOptions{}}}
 	if j.Start != nil {
-		attempts = slices.Insert(attempts, 0, attempt{j.Start.Modes[0].X, ccd.Search{Curvature: j.Start.Modes[0].Curvature}})
+		attempts = slices.Insert(attempts, 0, attempt{j.Start.Modes[0].X, ccd.SearchOptions{Curvature: j.Start.Modes[0].Curvature}})
 	}
 	// A prior far from the data's scale can have a mode of its own, so both starts are tried.
 	apart := floats.Distance(ofPrior, ofData, math.Inf(1)) > 3.5 && j.Start == nil
@@ -117,7 +117,7 @@ func (j *Job) mirror(ctx context.Context, density ccd.Density, best *ccd.Mode) (
 		if start == nil {
 			continue
 		}
-		mode, err := ccd.FindMode(ctx, density, start, ccd.Search{Precise: j.precise})
+		mode, err := ccd.FindMode(ctx, density, start, ccd.SearchOptions{Precise: j.precise})
 		if Fatal(ctx, err) {
 			return nil, err
 		}

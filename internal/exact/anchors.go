@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/latentgo/latent/internal/engine"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // anchors are approximations of the likelihood, each taken at a point of the hyperparameters. Where their posterior is wide,

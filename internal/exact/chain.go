@@ -9,7 +9,7 @@ import (
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/hamiltonian"
 	"github.com/latentgo/latent/internal/kernel"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/mcmc"
 )
 

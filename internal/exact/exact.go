@@ -15,8 +15,8 @@ import (
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/system"
-	"github.com/latentgo/latent/laplace"
 	"github.com/latentgo/latent/mcmc"
 )
 

@@ -35,8 +35,9 @@ func For(ctx context.Context, threads, n int, task func(worker, i int) error) er
 	}
 	team := TeamOf(ctx)
 	if team == nil {
-		team = &Team{}
-		team.vacancies.Store(int32(workers - 1))
+		team = NewTeam(workers)
+		team.hasty.Store(true)
+		defer team.dismiss()
 	}
 	return team.run(l, workers)
 }

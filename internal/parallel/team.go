@@ -16,7 +16,7 @@ import (
 // goroutine ends. A nil Team is one thread.
 type Team struct {
 	size      int
-	patience  int          // in rounds of polling
+	hasty     atomic.Bool  // members without work leave at once
 	vacancies atomic.Int32 // goroutines that may still be started
 	seats     atomic.Int32 // free, in all open loops
 
@@ -35,12 +35,29 @@ func NewTeam(threads int) *Team {
 	if threads = Workers(threads, math.MaxInt32); threads == 1 {
 		return nil
 	}
-	t := &Team{size: threads, patience: helperRounds}
+	t := &Team{size: threads}
 	t.vacancies.Store(int32(threads - 1))
 	return t
 }
 
 type teamKey struct{}
+
+// WithTeam returns a context that carries a team of that many threads, and a function that waits for its goroutines to end.
+func WithTeam(ctx context.Context, threads int) (_ context.Context, dismiss func()) {
+	t := NewTeam(threads)
+	return context.WithValue(ctx, teamKey{}, t), t.dismiss
+}
+
+// dismiss follows the last loop.
+func (t *Team) dismiss() {
+	if t == nil {
+		return
+	}
+	t.hasty.Store(true)
+	for int(t.vacancies.Load()) < t.size-1 {
+		runtime.Gosched()
+	}
+}
 
 // TeamOf returns the team that ctx carries, if any.
 func TeamOf(ctx context.Context) *Team {
@@ -74,14 +91,14 @@ func (t *Team) run(l *loop, workers int) error {
 	t.open = append(t.open, l)
 	t.seats.Add(int32(workers - 1))
 	t.mutex.Unlock()
-t.recruit()
+	t.recruit()
 	l.work(0)
 	t.mutex.Lock()
 	t.close(l)
 	t.mutex.Unlock()
 	if !poll(waiterRounds, func() bool { return l.left.Load() == 0 }) {
 		t.vacancies.Add(1) // another may work in its place
-t.recruit()
+		t.recruit()
 		<-l.finished
 		t.vacancies.Add(-1)
 	}
@@ -119,7 +136,7 @@ func (t *Team) close(l *loop) {
 // help works on open loops, until there has been none for a while or the team has a member too many.
 func (t *Team) help() {
 	for wanted := func() bool { return t.seats.Load() > 0 }; ; {
-		found := poll(t.patience, wanted)
+		found := poll(helperRounds, func() bool { return wanted() || t.hasty.Load() }) && !t.hasty.Load()
 		if t.claim(+1) {
 			return
 		}

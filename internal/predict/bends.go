@@ -9,8 +9,8 @@ import (
 	"github.com/james-bowman/sparse"
 
 	"github.com/latentgo/latent/internal/csr"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/system"
-	"github.com/latentgo/latent/laplace"
 )
 
 // pick is a row of the data that stands for weight times itself.

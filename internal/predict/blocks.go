@@ -9,8 +9,8 @@ import (
 
 	"github.com/latentgo/latent/internal/fault"
 	"github.com/latentgo/latent/internal/kernel"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/system"
-	"github.com/latentgo/latent/laplace"
 )
 
 // Limits on the nodes that the rows of one group see, and on the pairs of them over all groups.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/engine"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/system"
-	"github.com/latentgo/latent/laplace"
 )
 
 // Fit is a finished fit with its data.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/engine"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // LeftOut describes each row's response under the posterior without the row's group. Rows without a response have NaN.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/latentgo/latent/internal/engine"
 	"github.com/latentgo/latent/internal/kernel"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // mixGroups returns Gaussians for a result that integrated its groups by quadrature, or nil if they do not match it.

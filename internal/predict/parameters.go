@@ -9,7 +9,7 @@ import (
 
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/csr"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 )
 
 // Parameters returns joint draws of the working values of all hyperparameters, followed by the reported coefficients.

@@ -7,14 +7,15 @@ import (
 
 	"github.com/latentgo/latent/ccd"
 	"github.com/latentgo/latent/internal/engine"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/internal/parallel"
-	"github.com/latentgo/latent/laplace"
 )
 
 // revisit brings an evaluator back to each of the components, and calls visit there: for the first alone, and for the others
 // concurrently. The functions that it returns, unless they are nil, run one at a time in the components' order.
 func (f Fit) revisit(ctx context.Context, components []engine.Component, visit func(k int, a laplace.Approximation) (func(), error)) error {
-	ctx, _ = parallel.NewTeam(f.Threads).Join(ctx)
+	ctx, dismiss := parallel.WithTeam(ctx, f.Threads)
+	defer dismiss()
 	evaluators := make([]*laplace.Evaluator, engine.NewJob(f.System, f.Config).Workers())
 	var start *laplace.State // for components that have none
 	for first, count := 0, 1; first < len(components); first, count = first+count, 2*len(evaluators) {

@@ -56,7 +56,7 @@ func New(ctx context.Context, lik *likelihood.Likelihood, offset []float64, bloc
 	if err := s.checkSize(options.MemoryLimit); err != nil {
 		return nil, err
 	}
-	ctx, team := parallel.NewTeam(options.Threads).Join(ctx)
+	team := parallel.TeamOf(ctx)
 	threads := parallel.Worth(options.Threads, s.Rows()+s.Nodes)
 	var reports []*report
 	err = parallel.Do(ctx, threads, func() error {

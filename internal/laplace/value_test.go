@@ -120,7 +120,7 @@ func TestEachRefinementComesNearerToQuadrature(t *testing.T) {
 		propagated := must(e.Propagate(ctx, nil, nil)) - want
 		paired := propagated + must(e.NewPairs(ctx)).Value
 		quadrature := e.NewGroups(e.State())
-		exact := must(quadrature.LogDensity(ctx, nil, nil)) - want
+		exact := must(quadrature.LogProb(ctx, nil, nil)) - want
 		if math.Abs(paired) > math.Abs(propagated)/4 || math.Abs(paired) > math.Abs(plain)/2 || math.Abs(exact) > 1e-4 {
 			t.Errorf("with %d groups the errors are %v, %v, %v and %v", groups, plain, propagated, paired, exact)
 		}

@@ -80,8 +80,8 @@ func (e *Evaluator) Coefficients() (mean, covariance []float64) {
 	return mean, covariance
 }
 
-// LogDensity returns log p(y|θ,β) + log p(β|θ) + log p(θ) at a point, and sets its gradient.
-func (g *Groups) LogDensity(ctx context.Context, point, gradient []float64) (float64, error) {
+// LogProb returns log p(y|θ,β) + log p(β|θ) + log p(θ) at a point, and sets its gradient.
+func (g *Groups) LogProb(ctx context.Context, point, gradient []float64) (float64, error) {
 	e, dim := g.e, g.e.Dim()
 	e.Restart(nil)
 	if err := e.set(ctx, point[:dim]); err != nil {

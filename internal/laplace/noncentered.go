@@ -27,7 +27,7 @@ func (e *Evaluator) NewAnchor() *Anchor {
 	for i, curvature := range a.curvature {
 		a.curvature[i] = max(curvature, 0) // so that H is definite at every point
 		// The variance of a trajectory's energy error is about this sum times the step size to the fourth.
-		variance := e.variance[i]
+		variance := e.variances()[i]
 		a.Stiffness += e.third[i] * e.third[i] * variance * variance * variance
 		if e.sited {
 			a.Stiffness += e.sites.hermite4[i] * e.sites.hermite4[i]

@@ -10,7 +10,7 @@ import (
 
 	"github.com/latentgo/latent/formula"
 	"github.com/latentgo/latent/gmrf"
-	"github.com/latentgo/latent/laplace"
+	"github.com/latentgo/latent/internal/laplace"
 	"github.com/latentgo/latent/lgm"
 	"github.com/latentgo/latent/likelihood"
 	"github.com/latentgo/latent/prior"
@@ -63,10 +63,11 @@ func build(t testing.TB, text, family string) lgm.Model {
 }
 
 func evaluator(t testing.TB, model lgm.Model) *laplace.Evaluator {
-	e, _, err := model.Evaluator(t.Context())
+	public, _, err := model.Evaluator(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
+	e := public.(*laplace.Evaluator)
 	e.Tolerance = 1e-15
 	return e
 }
@@ -154,7 +155,7 @@ func TestGradientOfGroups(t *testing.T) {
 			must(e.Laplace(t.Context(), make([]float64, e.Dim()), make([]float64, e.Dim())))
 			groups := e.NewGroups(e.State())
 			groups.SetNodes(40)
-			checkGradient(t, f.family, groups.LogDensity, e.Dim()+2, 2e-3) // the ends of the quadrature move
+			checkGradient(t, f.family, groups.LogProb, e.Dim()+2, 2e-3) // the ends of the quadrature move
 		}
 	}
 }

@@ -221,7 +221,7 @@ func (e *Evaluator) allPairs(ctx context.Context, marginals *Moments) (float64, 
 	}
 	for k, cumulant := range cumulants {
 		if sd := marginals.StdDev[k]; sd > 0 {
-			marginals.Skewness[k] = clamp(cumulant/(sd*sd*sd), 2)
+			marginals.Skewness[k] = bounded(cumulant/(sd*sd*sd), 2)
 		}
 	}
 	return sum, nil

@@ -11,7 +11,4 @@
 //   - Evaluator.Propagate replaces the expansion at the mode by expectation propagation;
 //   - Pairs adds the leading term that expectation propagation leaves out;
 //   - Groups integrates by quadrature, where the latent values are independent given the coefficients.
-//
-// Most programs need only lgm.Fit. To put an optimiser or sampler of your own on the marginal, get an
-// Evaluator from lgm.Model.Evaluator.
 package laplace

@@ -1,4 +1,4 @@
-package laplace_test
+package lgm_test
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/latentgo/latent/likelihood"
 )
 
-func ExampleEvaluator() {
+func ExampleModel_Evaluator() {
 	ctx := context.Background()
 	model := lgm.Model{
 		Likelihood: likelihood.Poisson{Y: []float64{0, 1, 5, 7, 2, 2}},

@@ -91,14 +91,15 @@ func (e *Evaluator) Marginals() Moments {
 			continue
 		}
 		// The expansions mean nothing past these bounds.
-		m.Skewness[k] = clamp(m.Skewness[k]/(sd*sd*sd), 2)
-		gain := clamp(sums.Second[k]/(sd*sd), 0.8) / 2
+		m.Skewness[k] = bounded(m.Skewness[k]/(sd*sd*sd), 2)
+		gain := bounded(sums.Second[k]/(sd*sd), 0.8) / 2
 		m.StdDev[k] *= 1 + gain
 	}
 	return m
 }
 
-func clamp(x, bound float64) float64 {
+// bounded limits x to ±bound. NaN, which comes of an overflow here, goes to a bound too.
+func bounded(x, bound float64) float64 {
 	if math.Abs(x) <= bound {
 		return x
 	}

@@ -25,7 +25,7 @@ type Approximation struct {
 // Approximation returns the result of the last Laplace or Propagate.
 func (e *Evaluator) Approximation() Approximation {
 	return Approximation{Working: e.prior.Working, Mode: e.x, Covariance: e.covariance, Design: e.prior.Design,
-		Gaussian: e.gaussian, Variance: e.variance, Curvature: e.curvature, e: e}
+		Gaussian: e.gaussian, Variance: e.variances(), Curvature: e.curvature, e: e}
 }
 
 // Mean returns the corrected mean of the nodes.

@@ -1,6 +1,8 @@
 package laplace
 
-import "context"
+import (
+	"context"
+)
 
 // Joint holds what rows do together to each reported value, which Marginals leaves out.
 type Joint struct {
@@ -53,8 +55,8 @@ func (e *Evaluator) Joint(ctx context.Context) (Joint, error) {
 			continue
 		}
 		// The expansions mean nothing past these bounds.
-		joint.Widening[k] = clamp(joint.Widening[k]/(sd*sd), 0.8)
-		joint.Skewing[k] = clamp(joint.Skewing[k]/(sd*sd*sd), 2) - m.Skewness[k]
+		joint.Widening[k] = bounded(joint.Widening[k]/(sd*sd), 0.8)
+		joint.Skewing[k] = bounded(joint.Skewing[k]/(sd*sd*sd), 2) - m.Skewness[k]
 	}
 	return joint, nil
 }

@@ -30,6 +30,7 @@ type Evaluator struct {
 
 	warm     bool // x is a fair start
 	factored bool // the factor is that of the last point, and may serve for early steps
+	varied   bool // variance is that under Σ
 	sited    bool // slope and curvature are the sites of expectation propagation
 
 	// Over the nodes.
@@ -79,8 +80,8 @@ func New(s *system.System) *Evaluator {
 }
 
 func allocate(size int, vectors ...*[]float64) {
-	all := pages.Make[float64](size*len(vectors))
-for k, vector := range vectors {
+	all := pages.Make[float64](size * len(vectors))
+	for k, vector := range vectors {
 		*vector = all[k*size:][:size:size]
 	}
 }

@@ -105,6 +105,7 @@ func (e *Evaluator) sweep(ctx context.Context) (float64, error) {
 	if err := e.invert(ctx); err != nil {
 		return 0, err
 	}
+	e.variances()
 	e.work += e.cost.product + 12*(e.cost.likelihood*float64(1+len(e.system.Likelihood.Hypers))+2*float64(len(e.eta)))
 	return e.height(ctx, (*Evaluator).tiltPass, e.x)
 }

@@ -75,7 +75,7 @@ func (g *Groups) findModes(ctx context.Context) error {
 			} else {
 				g.lower[j], g.upper[j] = max(g.lower[j], reach), b
 			}
-			settled, at[j] = false, b+clamp(g.slope[j]/g.curvature[j], 4*g.e.system.Likelihood.Unit+math.Abs(b))
+			settled, at[j] = false, b+bounded(g.slope[j]/g.curvature[j], 4*g.e.system.Likelihood.Unit+math.Abs(b))
 			if !(at[j] >= g.lower[j] && at[j] <= g.upper[j]) {
 				at[j] = (g.lower[j] + g.upper[j]) / 2
 			}

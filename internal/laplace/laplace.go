@@ -28,6 +28,11 @@ func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (floa
 	if err := e.invert(ctx); err != nil {
 		return 0, err
 	}
+	// A Gaussian likelihood with one hyperparameter needs only a weighted sum of the variances.
+	bySum := e.gram.weights != nil && len(e.system.Likelihood.Hypers) <= 1
+	if !bySum {
+		e.variances()
+	}
 	// From here on the step is u plus Newton's last step, which removes the first-order error of stopping early.
 	if !e.system.Likelihood.Quadratic {
 		e.work += e.cost.product + e.cost.solve
@@ -43,6 +48,9 @@ func (e *Evaluator) Laplace(ctx context.Context, free, gradient []float64) (floa
 		if _, err := e.overRows(ctx, (*Evaluator).hyperPass); err != nil {
 			return 0, err
 		}
+		if bySum {
+			e.hyperSums[0] += e.weighVariances(e.rowShift) / 2
+		}
 	}
 	return e.finish(peak, gradient)
 }
@@ -56,13 +64,19 @@ func (e *Evaluator) skewPass(_ *system.Room, first, last int) float64 {
 	return 0
 }
 
+// hyperPass leaves Au in rowShift. Without the variances, it leaves there what they are to be multiplied by.
 func (e *Evaluator) hyperPass(room *system.Room, first, last int) float64 {
 	count, shift := last-first, e.rowShift[first:last]
 	e.prior.Design.Apply(first, e.step, shift)
 	for k := range e.system.Likelihood.Hypers {
 		out := batch(room.A[:count], room.B[:count], room.C[:count], nil)
 		e.likelihood.EvalHyper(k, first, e.eta[first:last], out)
-		*e.hyperSum(k, first) = kernel.Sum(out.LogProb) + kernel.Dot(shift, out.D1) + kernel.Dot(e.variance[first:last], out.D2)/2
+		*e.hyperSum(k, first) = kernel.Sum(out.LogProb) + kernel.Dot(shift, out.D1)
+		if e.varied {
+			*e.hyperSum(k, first) += kernel.Dot(e.variance[first:last], out.D2) / 2
+		} else {
+			copy(shift, out.D2)
+		}
 	}
 	return 0
 }
