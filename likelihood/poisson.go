@@ -70,7 +70,16 @@ func (*poissonLaw) rand(_ int, eta float64, rng *rand.Rand) float64 {
 }
 
 func (l *poissonLaw) cdf(row int, eta float64) (below, upTo float64) {
-	return countCDF(l, l.y[row], eta)
+	y, mean := l.y[row], math.Exp(eta)
+	if y > fewCounts || mean > fewCounts {
+		return countCDF(l, y, eta)
+	}
+	chance := math.Exp(-mean)
+	for k := 1.0; k <= y; k++ {
+		below += chance
+		chance *= mean / k
+	}
+	return min(below, 1), min(below+chance, 1)
 }
 
 func (*poissonLaw) atLeast(k, eta float64) float64 {

@@ -17,12 +17,22 @@ func drawLogGamma(shape float64, rng *rand.Rand) float64 {
 	return math.Log(distuv.Gamma{Alpha: shape, Beta: 1, Src: rng}.Rand())
 }
 
+// fewCounts is the count up to which it is quickest to add up Poisson chances one by one.
+const fewCounts = 30
+
 func drawPoisson(mean float64, rng *rand.Rand) float64 {
 	switch {
 	case mean > 1e10:
 		return math.Round(mean * (1 + rng.NormFloat64()/math.Sqrt(mean)))
-	case mean > 0:
+	case mean > fewCounts:
 		return distuv.Poisson{Lambda: mean, Src: rng}.Rand()
+	case mean > 0:
+		count, chance := 0.0, math.Exp(-mean)
+		for left := rng.Float64() - chance; left > 0 && chance > 0x1p-60; left -= chance {
+			count++
+			chance *= mean / count
+		}
+		return count
 	}
 	return mean
 }

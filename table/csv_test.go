@@ -275,3 +275,16 @@ func BenchmarkReadCSV(b *testing.B) {
 		must(must(data.Column("g")).Levels())
 	}
 }
+
+func TestALongColumnNamesItsFirstBadCell(t *testing.T) {
+	cells := slices.Repeat([]string{"1"}, 40_000)
+	cells[16_383], cells[16_384] = "one", "two"
+	column := must(must(read("x\n"+strings.Join(cells, "\n"), table.Options{Threads: 4})).Column("x"))
+	_, err := column.Numbers()
+	if cell := (*table.CellError)(nil); !errors.As(err, &cell) || cell.Row != 16_384 {
+		t.Error(err)
+	}
+	if levels := must(column.Levels()); len(levels.Labels) != 3 {
+		t.Error(levels.Labels)
+	}
+}

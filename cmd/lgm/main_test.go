@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -225,5 +226,18 @@ func TestEveryCommandHasHelp(t *testing.T) {
 		if got := runLGM(t, "", command.name, "--help"); got.code != 0 || !strings.Contains(got.out, "Examples:\n  lgm ") {
 			t.Errorf("got %+v", got)
 		}
+	}
+}
+
+func TestLongOutputIsTheSameOnAnyThreads(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	input := []byte("y,x,site\n")
+	for i := range 9000 {
+		input = fmt.Appendf(input, "%d,%d,%d\n", i*i%7, i%5, i/2)
+	}
+	alone := decode[fitJSON](t, fitCounts(t, string(input), "--format", "json", "--threads", "1"))
+	shared := decode[fitJSON](t, fitCounts(t, string(input), "--format", "json", "--threads", "3"))
+	if len(alone.Parameters) < 4500 || !reflect.DeepEqual(alone, shared) {
+		t.Errorf("one thread prints %d parameters, and three print %d that differ", len(alone.Parameters), len(shared.Parameters))
 	}
 }

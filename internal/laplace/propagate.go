@@ -22,6 +22,7 @@ type sites struct {
 	slopeChange, curvatureChange []float64
 	hermite3, hermite4           []float64 // the tilted distribution's means of these polynomials, in standard units
 	mismatch                     []float64 // of each chunk
+	hypers                       int       // how many of the likelihood's hyperparameters the sweep differentiates in
 }
 
 // Propagate is like Laplace, but approximates each row's likelihood by the Gaussian site that expectation propagation
@@ -81,12 +82,14 @@ func (e *Evaluator) sweepUntilSettled(ctx context.Context) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
+		// The first sweep is seldom the last, and only the last needs the gradient.
+		s.hypers = min(sweep, 1) * len(e.system.Likelihood.Hypers)
 		peak, err := e.sweep(ctx)
 		mismatch := kernel.Sum(s.mismatch)
 		if err != nil || !special.Finite(peak+mismatch) {
 			return 0, cmp.Or(err, errNoFixedPoint)
 		}
-		if mismatch < tolerance {
+		if mismatch < tolerance && s.hypers == len(e.system.Likelihood.Hypers) {
 			return peak, nil
 		}
 		if sweep > 0 && mismatch > 0.7*previous {
@@ -106,7 +109,7 @@ func (e *Evaluator) sweep(ctx context.Context) (float64, error) {
 		return 0, err
 	}
 	e.variances()
-	e.work += e.cost.product + 12*(e.cost.likelihood*float64(1+len(e.system.Likelihood.Hypers))+2*float64(len(e.eta)))
+	e.work += e.cost.product + 12*(e.cost.likelihood*float64(1+e.sites.hypers)+2*float64(len(e.eta)))
 	return e.height(ctx, (*Evaluator).tiltPass, e.x)
 }
 

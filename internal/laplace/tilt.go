@@ -95,7 +95,7 @@ func (e *Evaluator) tiltPass(room *system.Room, first, last int) float64 {
 		kernel.Axpy(z*z, square, mass)
 		kernel.Exp(mass, mass)
 		weight := r.mass[k]
-		for h := range e.system.Likelihood.Hypers {
+		for h := range e.sites.hypers {
 			e.likelihood.EvalHyper(h, first, nudged, batch(spare, nil, nil, nil))
 			sums := vector(vectors + h)
 			for i, m := range mass {
@@ -110,7 +110,7 @@ func (e *Evaluator) tiltPass(room *system.Room, first, last int) float64 {
 		}
 	}
 	total := vector(0)
-	for h := range e.system.Likelihood.Hypers {
+	for h := range e.sites.hypers {
 		sum := 0.0
 		for i, s := range vector(vectors + h) {
 			sum += s / total[i]
