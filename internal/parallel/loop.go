@@ -17,6 +17,8 @@ type loop struct {
 	workers, joined int // under the team's mutex
 	left            atomic.Int64
 	finished        chan struct{} // if there are several workers, closed when no task is left
+	// The owner sets handOver before it sleeps, and so does a helper that finishes the loop. The second to come finds it set.
+	handOver atomic.Bool
 
 	mutex    sync.Mutex
 	err      error
@@ -41,8 +43,8 @@ func newLoop(ctx context.Context, n, queues int, task func(worker, i int) error)
 	return l
 }
 
-// work takes tasks until there are no more.
-func (l *loop) work(worker int) {
+// work takes tasks until there are no more, and reports whether it finished the last.
+func (l *loop) work(worker int) (last bool) {
 	var settled int64
 	for k := range l.queues {
 		q := &l.queues[(worker+k)%len(l.queues)]
@@ -54,9 +56,10 @@ func (l *loop) work(worker int) {
 			}
 		}
 	}
-	if settled > 0 && l.left.Add(-settled) == 0 && l.finished != nil {
+	if last = settled > 0 && l.left.Add(-settled) == 0; last && l.finished != nil {
 		close(l.finished)
 	}
+	return last
 }
 
 func (l *loop) attempt(worker, i int) (err error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/latentgo/latent/internal/fault"
 )
@@ -116,5 +117,26 @@ func TestVectorsDoNotDependOnTheTeam(t *testing.T) {
 				t.Errorf("%d elements on %d threads: some were missed or taken twice", n, team.Size())
 			}
 		}
+	}
+}
+
+// A member that waits for the end of its loop lends its place, and must not work again beside the one that took it.
+func TestALentPlaceIsNotFilledTwice(t *testing.T) {
+	const threads = 3
+	ctx, dismiss := WithTeam(t.Context(), threads)
+	defer dismiss()
+	var working, excess atomic.Int32
+	err := For(ctx, 2, 60, func(_, outer int) error {
+		return For(ctx, threads, 2+outer%4, func(_, i int) error {
+			if working.Add(1) > threads {
+				excess.Add(1)
+			}
+			time.Sleep(time.Duration(1+3*(i%2)) * time.Millisecond)
+			working.Add(-1)
+			return nil
+		})
+	})
+	if err != nil || excess.Load() > 0 {
+		t.Errorf("%d tasks started while %d were at work; error %v", excess.Load(), threads, err)
 	}
 }

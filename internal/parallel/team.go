@@ -96,30 +96,30 @@ func (t *Team) run(l *loop, workers int) error {
 	t.mutex.Lock()
 	t.close(l)
 	t.mutex.Unlock()
-	if !poll(waiterRounds, func() bool { return l.left.Load() == 0 }) {
-		t.vacancies.Add(1) // another may work in its place
+	if !poll(waiterRounds, func() bool { return l.left.Load() == 0 }) && !l.handOver.Swap(true) {
+		// Another may work in its place. It gets that of the member who finishes the loop.
+		t.vacancies.Add(1)
 		t.recruit()
 		<-l.finished
-		t.vacancies.Add(-1)
 	}
 	return l.err
 }
 
 // recruit starts goroutines for the free seats, as far as there are vacancies.
 func (t *Team) recruit() {
-	for seats := t.seats.Load(); seats > 0 && t.claim(-1); seats-- {
+	for seats := t.seats.Load(); seats > 0 && t.claim(); seats-- {
 		go t.help()
 	}
 }
 
-// claim moves the vacancies one step towards zero, and reports whether they were on the far side of it.
-func (t *Team) claim(step int32) bool {
+// claim takes a vacancy, and reports whether there was one.
+func (t *Team) claim() bool {
 	for {
 		vacancies := t.vacancies.Load()
-		if vacancies*step >= 0 {
+		if vacancies <= 0 {
 			return false
 		}
-		if t.vacancies.CompareAndSwap(vacancies, vacancies+step) {
+		if t.vacancies.CompareAndSwap(vacancies, vacancies-1) {
 			return true
 		}
 	}
@@ -133,21 +133,18 @@ func (t *Team) close(l *loop) {
 	}
 }
 
-// help works on open loops, until there has been none for a while or the team has a member too many.
+// help works on open loops, until there has been none for a while or it finishes one whose owner needs its place.
 func (t *Team) help() {
 	for wanted := func() bool { return t.seats.Load() > 0 }; ; {
 		found := poll(helperRounds, func() bool { return wanted() || t.hasty.Load() }) && !t.hasty.Load()
-		if t.claim(+1) {
-			return
-		}
 		if !found {
 			// A loop that opened just now has seen no vacancy, and counts on this member.
-			if t.vacancies.Add(1); !wanted() || !t.claim(-1) {
+			if t.vacancies.Add(1); !wanted() || !t.claim() {
 				return
 			}
 		}
-		if l, worker := t.sit(); l != nil {
-			l.work(worker)
+		if l, worker := t.sit(); l != nil && l.work(worker) && l.handOver.Swap(true) {
+			return
 		}
 	}
 }
