@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/latentgo/latent/internal/fault"
+	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/internal/predict"
 )
 
@@ -21,6 +22,8 @@ func (m Model) Simulate(ctx context.Context, draws int, options Options) (parame
 	if draws < 1 {
 		return nil, nil, fault.Input("%d draws are asked for, and there must be at least one", draws)
 	}
+	ctx, dismiss := parallel.WithTeam(ctx, config.Threads)
+	defer dismiss()
 	_, s, err := m.assemble(ctx, config)
 	if err != nil {
 		return nil, nil, err

@@ -28,7 +28,10 @@ type Prior struct {
 	values     []float64
 	adjoint    []float64
 	centered   []float64
-	done       <-chan struct{} // of the context that the precisions have
+
+	// Of the context that the precisions have.
+	done <-chan struct{}
+	team *parallel.Team
 }
 
 // NewPrior returns a Prior, to be Set before any other use.
@@ -74,8 +77,8 @@ func (p *Prior) parts(b int, hypers, entries []float64) (_, _ []float64) {
 
 // Set moves to the given free hyperparameters.
 func (p *Prior) Set(ctx context.Context, free []float64) error {
-	if done := ctx.Done(); done != p.done {
-		p.done = done
+	if done, team := ctx.Done(), parallel.TeamOf(ctx); done != p.done || team != p.team {
+		p.done, p.team = done, team
 		for _, precision := range p.precisions {
 			gmrf.SetContext(ctx, precision)
 		}
