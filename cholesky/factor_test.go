@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -239,5 +240,20 @@ func TestEmptyMatrix(t *testing.T) {
 	f.SolveMany(nil, 5)
 	if f.LogDet() != 0 || len(inverseOf(t, f)) != 0 {
 		t.Errorf("log-determinant %v", f.LogDet())
+	}
+}
+
+// The runtime changes GOMAXPROCS by itself when a container's limit changes.
+func TestGOMAXPROCSMayFall(t *testing.T) {
+	m := testmatrix.Lattice(90, 70, 1, 2).Matrix(rand.New(rand.NewPCG(2, 2)))
+	want := factorOf(t, m, 1)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	for range 10 {
+		runtime.GOMAXPROCS(8)
+		f := want.symbolic.NewFactor()
+		f.SetThreads(0)
+		runtime.GOMAXPROCS(3)
+		must(t, f.FactorizeValues(t.Context(), m.Values))
+		requireNear(t, "selected inverse", inverseOf(t, f), inverseOf(t, want))
 	}
 }

@@ -39,7 +39,7 @@ const (
 // begin readies the workers and the workspace for a pass.
 func (f *Factor) begin(ctx context.Context, l *layout, size func(*front) int, values []float64) {
 	if f.schedule == nil {
-		f.schedule = newSchedule(&f.symbolic.tree, f.threads)
+		f.schedule = newSchedule(&f.symbolic.tree, f.own.Size())
 		f.workers, f.triangular, f.square = make([]worker, f.schedule.workers), layout{}, layout{}
 	}
 	if l.offset == nil {
