@@ -83,13 +83,16 @@ func (s *Symbolic) sparseValues() int {
 
 // Bytes returns the memory of one Factor that solves and takes selected inverses, on the threads
 // of the Options.
-func (s *Symbolic) Bytes() int64 {
+func (s *Symbolic) Bytes() int64 { return s.BytesOn(s.threads) }
+
+// BytesOn is Bytes for a Factor with that many threads; 0 means GOMAXPROCS.
+func (s *Symbolic) BytesOn(threads int) int64 {
 	sparse := int64(s.sparseValues())
 	values := sparse + int64(s.Size())
 	if len(s.tree.fronts) == 0 {
 		return 8 * (values + sparse + int64(s.simplicial.border*s.inner()))
 	}
-	plan := newSchedule(&s.tree, s.threads)
+	plan := newSchedule(&s.tree, threads)
 	for _, size := range s.tree.segments {
 		values += int64(size)
 	}

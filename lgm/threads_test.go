@@ -2,6 +2,9 @@ package lgm_test
 
 import (
 	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
 	"sync/atomic"
 	"testing"
 
@@ -9,6 +12,7 @@ import (
 	"github.com/latentgo/latent/internal/parallel"
 	"github.com/latentgo/latent/lgm"
 	"github.com/latentgo/latent/likelihood"
+	"github.com/latentgo/latent/mesh"
 	"github.com/latentgo/latent/prior"
 )
 
@@ -50,5 +54,24 @@ func TestAFieldGetsTheTeam(t *testing.T) {
 	}
 	if _, _, err := model.Simulate(context.Background(), 5, lgm.Options{Threads: 2}); err != nil || field.alone.Load() > 0 {
 		t.Errorf("Simulate filled the precision %d times without the team; error %v", field.alone.Load(), err)
+	}
+}
+
+// Under a tight limit the engines keep fewer points and draws. How many must not follow the threads' workspace.
+func TestThreadsChangeNoBitNearTheMemoryLimit(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	points := generate(400, func(int) mesh.Point { return mesh.Point{X: 1000 * rng.Float64(), Y: 1000 * rng.Float64()} })
+	y := generate(len(points), func(i int) float64 { return math.Sin(points[i].X/150) + rng.NormFloat64()/2 })
+	model := withIntercept(likelihood.Gaussian{Y: y}, lgm.Term{Name: "field", Field: gmrf.Matern{}, Points: points})
+	for limit := int64(1 << 20); ; limit += limit / 16 {
+		options := lgm.Options{Engine: lgm.NUTS{Chains: 1, Warmup: 10, Draws: 100}, Threads: 8, MemoryLimit: limit}
+		shared, err := lgm.Fit(t.Context(), model, options)
+		if errors.Is(err, lgm.ErrLimit) {
+			continue
+		}
+		if options.Threads = 1; everything(t, orPanic(shared, err)) != everything(t, orPanic(lgm.Fit(t.Context(), model, options))) {
+			t.Errorf("under a limit of %d bytes, eight threads give other bits than one", limit)
+		}
+		return
 	}
 }

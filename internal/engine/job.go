@@ -51,7 +51,7 @@ func NewJob(s *system.System, config Config) *Job {
 	if factorize+10*float64(s.Rows()) < leastParallel {
 		workers = 1
 	}
-	for workers > 1 && system.CheckMemory(2*s.Bytes(workers), config.MemoryLimit) != nil {
+	for workers > 1 && system.CheckMemory(2*s.ThreadedBytes(workers), config.MemoryLimit) != nil {
 		workers--
 	}
 	return &Job{Config: config, System: s, evaluators: make([]*laplace.Evaluator, workers), records: map[*ccd.Point]*Component{}}

@@ -58,7 +58,7 @@ func (f Fit) thinDraws() *Draws {
 func (f Fit) mix(ctx context.Context, kept []engine.Component, marginals []laplace.Moments) (*Field, error) {
 	s := f.System
 	each := 8 * int64(2*len(s.Shape.Pattern.Row)+s.Nodes)
-	if err := system.CheckMemory(s.Bytes(1)+int64(len(kept))*each, f.MemoryLimit); err != nil {
+	if err := system.CheckMemory(s.ThreadedBytes(1)+int64(len(kept))*each, f.MemoryLimit); err != nil {
 		return nil, err
 	}
 	field := &Field{Nodes: s.Nodes, Shape: s.Shape, Dense: s.Design.Width, Components: make([]*Component, len(kept))}

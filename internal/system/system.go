@@ -94,7 +94,7 @@ func New(ctx context.Context, lik *likelihood.Likelihood, offset []float64, bloc
 	if err != nil {
 		return nil, err
 	}
-	return s, CheckMemory(s.Bytes(1), options.MemoryLimit)
+	return s, CheckMemory(s.ThreadedBytes(1), options.MemoryLimit)
 }
 
 // Rows returns the number of rows of the data.
@@ -169,7 +169,7 @@ const (
 	bytesPerNode = 12 * 8
 )
 
-// Bytes estimates the memory of the system with that many evaluators at work.
+// Bytes estimates the memory of the system with that many evaluators at work, each on one thread. Results may depend on it.
 func (s *System) Bytes(evaluators int) int64 {
 	entries, d := int64(len(s.Shape.Pattern.Row)), s.Design
 	design := 12*int64(len(d.Node)) + 8*int64(len(d.dense))
@@ -177,9 +177,14 @@ func (s *System) Bytes(evaluators int) int64 {
 		design = 2*design + 12*int64(d.Rows)
 	}
 	shared := 4*entries + 8*int64(len(d.arranged().pair)) + design + 4*int64(len(d.Node)) + 8*int64(len(s.prior.place))
-	each := s.Shape.Symbolic.Bytes() + 24*entries + 16*int64(len(s.prior.place)) + 8*int64(len(d.Node)) +
+	each := s.Shape.Symbolic.BytesOn(1) + 24*entries + 16*int64(len(s.prior.place)) + 8*int64(len(d.Node)) +
 		int64(s.Rows())*bytesPerRow + int64(s.Nodes)*(bytesPerNode+8*int64(len(s.Shape.updates)))
 	return shared + int64(evaluators)*each
+}
+
+// ThreadedBytes is Bytes for evaluators that may each use all threads. No result may depend on it.
+func (s *System) ThreadedBytes(evaluators int) int64 {
+	return s.Bytes(evaluators) + int64(evaluators)*(s.Shape.Symbolic.Bytes()-s.Shape.Symbolic.BytesOn(1))
 }
 
 // CheckMemory refuses a need of more bytes than the limit, unless that is zero.
