@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"sync/atomic"
 	"testing"
 
@@ -73,5 +74,15 @@ func TestThreadsChangeNoBitNearTheMemoryLimit(t *testing.T) {
 			t.Errorf("under a limit of %d bytes, eight threads give other bits than one", limit)
 		}
 		return
+	}
+}
+
+func TestIdleThreadsTakeNoMemory(t *testing.T) {
+	var before, after runtime.MemStats
+	model := crossed(4000)
+	runtime.ReadMemStats(&before)
+	orPanic(lgm.Fit(t.Context(), model, lgm.Options{Engine: lgm.Mode{}, Threads: 50_000}))
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 100<<20 {
+		t.Errorf("the fit allocated %d MiB", (after.TotalAlloc-before.TotalAlloc)>>20)
 	}
 }

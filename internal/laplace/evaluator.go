@@ -44,7 +44,7 @@ type Evaluator struct {
 	hyperGradient []float64     // in the working values
 	hyperSums     []float64     // of each chunk of rows, for the likelihood's hyperparameters
 	sums          []float64     // of each chunk of rows
-	rooms         []system.Room // of each of the team
+	rooms         []system.Room // of each of the team, as far as there are chunks
 
 	// What tasks that run side by side leave behind.
 	priorHeight float64
@@ -97,8 +97,9 @@ func (e *Evaluator) SetThreads(threads int) {
 
 // join chooses the team for an evaluation, and for the calls that follow it.
 func (e *Evaluator) join(ctx context.Context) context.Context {
-	if ctx, e.team = e.own.Join(ctx); len(e.rooms) < e.team.Size() {
-		e.rooms = make([]system.Room, e.team.Size())
+	ctx, e.team = e.own.Join(ctx)
+	if workers := min(e.team.Size(), len(e.sums)); len(e.rooms) < workers {
+		e.rooms = make([]system.Room, workers)
 	}
 	return ctx
 }

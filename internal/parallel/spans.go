@@ -5,7 +5,7 @@ import "context"
 // The functions here are for arithmetic that is too brief to cancel. Their tasks get their data through arg and not through
 // a closure, so that on one thread nothing is allocated. A task's panic reaches the caller.
 
-// Each calls task(arg, worker, i) for each i below n, with worker below the team's size.
+// Each calls task(arg, worker, i) for each i below n, with worker below both n and the team's size.
 func Each[T any](t *Team, n int, arg T, task func(arg T, worker, i int)) {
 	if t == nil || n < 2 {
 		for i := range n {

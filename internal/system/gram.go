@@ -18,7 +18,7 @@ type Room struct {
 	More    []float64 // grown by whoever needs it
 }
 
-// AddGram adds AᵀWA to h, which is from NewMatrix. There is a room for each of the team.
+// AddGram adds AᵀWA to h, which is from NewMatrix. There is a room for each of the team, or for each chunk.
 func (d *Design) AddGram(team *parallel.Team, rooms []Room, w, h []float64) {
 	d = d.arranged()
 	standIns := h[len(h):cap(h)]
