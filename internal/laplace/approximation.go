@@ -39,7 +39,9 @@ func (a Approximation) Marginals() Moments { return a.e.Marginals() }
 // Precision returns H on its pattern.
 func (a Approximation) Precision() []float64 {
 	h := a.Design.NewMatrix()
-	a.e.assemble(a.Curvature, h)
+	if a.e.assemble(a.Curvature, h); cap(h) > len(h) {
+		return slices.Clone(h) // the room past its end can be several times H
+	}
 	return h
 }
 

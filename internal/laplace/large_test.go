@@ -78,3 +78,25 @@ func TestManyRowsAgreeWithTheirSums(t *testing.T) {
 		}
 	}
 }
+
+// A predictor keeps a precision for each of its components.
+func TestPrecisionKeepsNoRoomForParts(t *testing.T) {
+	const rows, width = 1 << 15, 6
+	rng := rand.New(rand.NewPCG(1, 2))
+	noise := func() []float64 {
+		x := make([]float64, rows)
+		for i := range x {
+			x[i] = rng.NormFloat64()
+		}
+		return x
+	}
+	m := lgm.Model{Likelihood: likelihood.Gaussian{Y: noise()}}
+	for k := range width {
+		m.Fixed = append(m.Fixed, lgm.Covariate{Name: string(rune('a' + k)), Values: noise()})
+	}
+	e := evaluator(t, m)
+	must(e.Laplace(t.Context(), []float64{0}, []float64{0}))
+	if h := e.Approximation().Precision(); cap(h) > 2*len(h) {
+		t.Errorf("%d entries hold room for %d", len(h), cap(h))
+	}
+}

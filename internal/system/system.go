@@ -176,8 +176,9 @@ func (s *System) Bytes(evaluators int) int64 {
 	if d.sorted != nil {
 		design = 2*design + 12*int64(d.Rows)
 	}
-	shared := 4*entries + 8*int64(len(d.arranged().pair)) + design + 4*int64(len(d.Node)) + 8*int64(len(s.prior.place))
-	each := s.Shape.Symbolic.BytesOn(1) + 24*entries + 16*int64(len(s.prior.place)) + 8*int64(len(d.Node)) +
+	standIns := len(d.arranged().plan.standsIn)
+	shared := 4*(entries+int64(standIns)) + 8*int64(len(d.arranged().pair)) + design + 4*int64(len(d.Node)) + 8*int64(len(s.prior.place))
+	each := s.Shape.Symbolic.BytesOn(1) + 24*entries + 16*int64(len(s.prior.place)+standIns) + 8*int64(len(d.Node)) +
 		int64(s.Rows())*bytesPerRow + int64(s.Nodes)*(bytesPerNode+8*int64(len(s.Shape.updates)))
 	return shared + int64(evaluators)*each
 }
