@@ -13,6 +13,7 @@ import (
 // Field is a Gaussian prior of latent values, as a user writes it.
 type Field interface {
 	// Compile lays out the field's nodes for the data and fills in its defaults. It keeps none of the data's slices.
+	// A fit may compile its terms concurrently, even where they share a Field.
 	Compile(ctx context.Context, data Data) (*Structure, error)
 }
 
