@@ -6,16 +6,18 @@
 // median of a hyperparameter, in posterior standard deviations, which shows that both fitted the same model.
 //
 // Arguments are pairs of a kind and a size, such as "series 10000", and replace the default list.
+// With -threads, the peer is our own fit on one thread, and TMB is not needed.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"math"
 	"math/rand/v2"
-	"os"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,35 +25,56 @@ import (
 	"github.com/latentgo/latent/lgm"
 )
 
-const defaultJobs = "glmm 100000 series 100000 areal 100 field 100 spacetime 32 interaction 500"
+const (
+	largeJobs     = "glmm 100000 series 100000 areal 100 field 100"
+	spaceTimeJobs = "spacetime 32 interaction 500"
+)
+
+type job struct {
+	kind string
+	size int
+}
+
+func (j job) problem() problem { return kinds[j.kind](rand.New(rand.NewPCG(1, 2)), j.size) }
+
+func parseJobs(fallback string) (jobs []job) {
+	words := flag.Args()
+	if len(words) == 0 {
+		words = strings.Fields(fallback)
+	}
+	for pair := range slices.Chunk(words, 2) {
+		if kinds[pair[0]] == nil || len(pair) < 2 {
+			log.Fatalf("arguments are pairs of a kind and a size, as in %q", fallback)
+		}
+		jobs = append(jobs, job{pair[0], must(strconv.Atoi(pair[1]))})
+	}
+	return jobs
+}
 
 func main() {
-	runtime.GOMAXPROCS(1)
-	jobs := os.Args[1:]
-	if len(jobs) == 0 {
-		jobs = strings.Fields(defaultJobs)
+	threads := flag.Int("threads", 1, "compare so many threads with one, in place of TMB")
+	if flag.Parse(); *threads > 1 {
+		compareThreads(parseJobs(largeJobs+" field 160"), *threads)
+		return
 	}
-	library := must(compileTemplate())
+	runtime.GOMAXPROCS(1)
+	jobs, library := parseJobs(largeJobs+" "+spaceTimeJobs), must(compileTemplate())
 	fmt.Printf("%-12s %7s %9s %9s %7s %9s\n", "kind", "size", "seconds", "TMB", "ratio", "distance")
-	for ; len(jobs) > 0; jobs = jobs[2:] {
-		kind := jobs[0]
-		if kinds[kind] == nil || len(jobs) < 2 {
-			log.Fatalf("arguments are pairs of a kind and a size, as in %q", defaultJobs)
-		}
-		size := must(strconv.Atoi(jobs[1]))
-		p := kinds[kind](rand.New(rand.NewPCG(1, 2)), size)
-		post, seconds := fit(p.model)
-		peer := must(fitPeer(library, kind, p.peer, kind != "spacetime" && kind != "interaction"))
-		fmt.Printf("%-12s %7d %9.3f %9.3f %7.1f %9.2f\n", kind, size, seconds, peer.seconds, peer.seconds/seconds, distance(post, p.hypers, peer.mode))
+	for _, j := range jobs {
+		p := j.problem()
+		runtime.GC()
+		start := cputime.Now()
+		post := fit(p.model, lgm.Options{Engine: lgm.INLA{}, Threads: 1})
+		seconds := (cputime.Now() - start).Seconds()
+		peer := must(fitPeer(library, j.kind, p.peer, j.kind != "spacetime" && j.kind != "interaction"))
+		fmt.Printf("%-12s %7d %9.3f %9.3f %7.1f %9.2f\n", j.kind, j.size, seconds, peer.seconds, peer.seconds/seconds, distance(post, p.hypers, peer.mode))
 	}
 }
 
-func fit(model lgm.Model) (post *lgm.Posterior, seconds float64) {
-	runtime.GC()
-	start := cputime.Now()
-	post = must(lgm.Fit(context.Background(), model, lgm.Options{Engine: lgm.INLA{}, Threads: 1}))
+func fit(model lgm.Model, options lgm.Options) *lgm.Posterior {
+	post := must(lgm.Fit(context.Background(), model, options))
 	must(post.Summary(context.Background(), []float64{0.025, 0.5, 0.975}))
-	return post, (cputime.Now() - start).Seconds()
+	return post
 }
 
 func distance(post *lgm.Posterior, hypers []hyper, mode []float64) (largest float64) {
