@@ -57,6 +57,9 @@ func (s *System) NewPrior() *Prior {
 func (s *System) warmPriors(ctx context.Context) {
 	p, free := s.NewPrior(), make([]float64, s.Hypers.Dim())
 	for k, h := range s.Hypers.Free {
+		if s.Hypers.All[h].IsFlat() {
+			return
+		}
 		free[k] = s.Hypers.All[h].Quantile(Typical)
 	}
 	_ = p.Set(ctx, free)
