@@ -86,17 +86,24 @@ func (w *worker) eliminateLeafRun(first, end int32, matrix kernel.Panels) error 
 		}
 		w.factor.reciprocal[j] = reciprocal
 		from, to := s.columns.start[j], s.columns.start[j+1]
-		lower, places := w.factor.lower[from:to], l.inFront[from:to]
+		lower := w.factor.lower[from:to]
 		for a, source := range l.source[from:to] {
-			value := values[source]
-			lower[a] = value * reciprocal
-			row := matrix.Data[matrix.Index(int(places[a]), 0):]
-			for b, column := range places[:a+1] {
-				row[tile*int(column)] -= value * lower[b]
-			}
+			lower[a] = values[source] * reciprocal
 		}
+		subtractLeaf(matrix, l.inFront[from:to], lower, pivot)
 	}
 	return nil
+}
+
+// subtractLeaf subtracts pivot·llᵀ from some rows and columns of a front. It is apart so that its loop keeps to registers.
+func subtractLeaf(matrix kernel.Panels, places []uint16, lower []float64, pivot float64) {
+	lower = lower[:len(places)]
+	for a, place := range places {
+		value, row := lower[a]*pivot, matrix.Data[matrix.Index(int(place), 0):]
+		for b, column := range places[:a+1] {
+			row[tile*int(column)] -= value * lower[b]
+		}
+	}
 }
 
 // invertLeaves applies Takahashi's recurrence to the leaves of a front, given the inverse on it.
