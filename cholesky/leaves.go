@@ -95,14 +95,21 @@ func (w *worker) eliminateLeafRun(first, end int32, matrix kernel.Panels) error 
 	return nil
 }
 
-// subtractLeaf subtracts pivot·llᵀ from some rows and columns of a front. It is apart so that its loop keeps to registers.
+// subtractLeaf subtracts pivot·llᵀ from some rows and columns of a front. Two rows share each pass over the columns.
 func subtractLeaf(matrix kernel.Panels, places []uint16, lower []float64, pivot float64) {
-	lower = lower[:len(places)]
-	for a, place := range places {
-		value, row := lower[a]*pivot, matrix.Data[matrix.Index(int(place), 0):]
-		for b, column := range places[:a+1] {
-			row[tile*int(column)] -= value * lower[b]
+	row := func(a int) []float64 { return matrix.Data[matrix.Index(int(places[a]), 0):] }
+	a := len(places) % 2
+	if a == 1 {
+		row(0)[tile*int(places[0])] -= lower[0] * pivot * lower[0]
+	}
+	for ; a < len(places); a += 2 {
+		upper, under, first, second := row(a), row(a+1), lower[a]*pivot, lower[a+1]*pivot
+		weights := lower[:a+1]
+		for b, column := range places[:len(weights)] {
+			upper[tile*int(column)] -= first * weights[b]
+			under[tile*int(column)] -= second * weights[b]
 		}
+		under[tile*int(places[a+1])] -= second * lower[a+1]
 	}
 }
 
