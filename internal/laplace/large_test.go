@@ -16,10 +16,15 @@ import (
 	"github.com/latentgo/latent/prior"
 )
 
-// Many rows are sorted and taken in parts, and few are not. Counts that are split into many rows give the same posterior as
-// their sums, so the two ways must agree.
+// Many rows are taken in parts, and sorted too if the term is large. Few are neither. Counts that are split into many rows
+// give the same posterior as their sums, so the ways must agree.
 func TestManyRowsAgreeWithTheirSums(t *testing.T) {
-	const cells, copies, levels = 3000, 12, 600
+	checkAgainstSums(t, 600)
+	checkAgainstSums(t, 18000)
+}
+
+func checkAgainstSums(t *testing.T, levels int) {
+	const cells, copies, used = 3000, 12, 600
 	rng := rand.New(rand.NewPCG(7, 8))
 	ring := make([][]int, levels)
 	for i := range ring {
@@ -29,14 +34,14 @@ func TestManyRowsAgreeWithTheirSums(t *testing.T) {
 	many, few, covariates := make([]int, cells), make([]int, cells), make([][5]float64, cells)
 	sums, split, cellOf := make([]float64, cells), make([]float64, cells*copies), rng.Perm(cells*copies)
 	for c := range cells {
-		many[c], few[c] = c%levels, rng.IntN(7)
+		many[c], few[c] = c%used*(levels/used), rng.IntN(7)
 		for k := range covariates[c] {
 			covariates[c][k] = rng.NormFloat64()
 		}
 	}
 	for row := range split {
 		cellOf[row] %= cells
-		split[row] = float64(rng.IntN(2 + many[cellOf[row]]%3))
+		split[row] = float64(rng.IntN(2 + cellOf[row]%3))
 		sums[cellOf[row]] += split[row]
 	}
 	model := func(y []float64, cell func(row int) int, exposure float64, field gmrf.Field, width int, reversed bool) lgm.Model {
@@ -70,11 +75,11 @@ func TestManyRowsAgreeWithTheirSums(t *testing.T) {
 		got, want := results(long, 1), results(model(sums, func(row int) int { return row }, copies, field, width, reversed), 1)
 		for i := range want {
 			if !floats.EqualApprox(got[i], want[i], 1e-7) {
-				t.Errorf("model %d: result %d differs by %v", k, i, floats.Distance(got[i], want[i], math.Inf(1)))
+				t.Errorf("%d levels, model %d: result %d differs by %v", levels, k, i, floats.Distance(got[i], want[i], math.Inf(1)))
 			}
 		}
 		if !reflect.DeepEqual(results(long, 3), got) {
-			t.Errorf("model %d: three threads give other bits than one", k)
+			t.Errorf("%d levels, model %d: three threads give other bits than one", levels, k)
 		}
 	}
 }

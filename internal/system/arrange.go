@@ -11,8 +11,8 @@ import (
 
 const (
 	leastSortedRows  = 4096
-	leastSortedNodes = 512
-	mostSortedWidth  = 20 // with more dense columns, the copy costs much and saves little
+	leastSortedNodes = 16384 // with fewer, H stays in the cache as it is, and the copy only crowds it
+	mostSortedWidth  = 20    // with more dense columns, the copy costs much and saves little
 )
 
 // arranged returns the design on which the products with H run.
