@@ -45,9 +45,8 @@ func (s *Symbolic) corner(k, l int) int {
 // up, so that each meets the finished ones before it is scaled itself.
 func (f *Factor) eliminateBorder(ctx context.Context) error {
 	s := f.symbolic
-	parallel.Each(f.team, s.borderTasks(), f, func(f *Factor, _, task int) {
-		s := f.symbolic
-		for k := task; k < s.simplicial.border; k += s.borderTasks() {
+	parallel.Each(f.team.Worth(s.inner()), s.simplicial.border, cancellable{f, ctx}, func(f cancellable, _, k int) {
+		if s := f.symbolic; f.ctx.Err() == nil {
 			s.columns.forward(f.lower, s.borderRow(f.sparse, k), 0, s.inner())
 		}
 	})
@@ -62,14 +61,6 @@ func (f *Factor) eliminateBorder(ctx context.Context) error {
 		f.sparse[s.corner(k, k)] -= parallel.Sum(f.team, len(row), parallel.VectorGrain, [2][]float64{row, f.reciprocal}, scaleByPivots)
 	}
 	return nil
-}
-
-// borderTasks returns into how many tasks the solves with the border's rows are divided.
-func (s *Symbolic) borderTasks() int {
-	if s.inner() < parallel.VectorGrain {
-		return 1
-	}
-	return s.simplicial.border
 }
 
 // scaleByPivots multiplies a span of a row by the pivots' reciprocals, and returns the product of the old row with the new.

@@ -17,7 +17,6 @@ import (
 // On one thread, no method allocates after its first call.
 type Factor struct {
 	symbolic  *Symbolic
-	threads   int
 	own, team *parallel.Team // the one that is in use may come from the context
 	valid     bool
 
@@ -38,7 +37,7 @@ type Factor struct {
 // NewFactor allocates a factor, on which Factorize or FactorizeValues is to be called next.
 // Bytes tells beforehand how large it will be.
 func (s *Symbolic) NewFactor() *Factor {
-	f := &Factor{symbolic: s, threads: s.threads, own: parallel.NewTeam(s.threads), sparse: pages.Make[float64](s.sparseValues())}
+	f := &Factor{symbolic: s, own: parallel.NewTeam(s.threads), sparse: pages.Make[float64](s.sparseValues())}
 	f.reciprocal, f.lower, f.solver.factor = f.sparse[:s.Size()], f.sparse[s.Size():][:len(s.columns.row)], f
 	for _, size := range s.tree.segments {
 		f.storage = append(f.storage, kernel.Aligned(size))
@@ -49,10 +48,8 @@ func (s *Symbolic) NewFactor() *Factor {
 // SetThreads limits the goroutines that this factor runs at once; 0 means GOMAXPROCS.
 // No result depends on it.
 func (f *Factor) SetThreads(n int) {
-	if n != f.threads {
-		f.threads, f.schedule = n, nil
-		f.own = parallel.NewTeam(n)
-		f.team = f.own
+	if own := parallel.NewTeam(n); own.Size() != f.own.Size() {
+		f.own, f.team, f.schedule = own, own, nil
 	}
 }
 

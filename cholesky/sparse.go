@@ -86,11 +86,7 @@ func (f *Factor) invertSimplicial(ctx context.Context, dst []float64) error {
 		f.inverse = pages.Make[float64](len(f.sparse))
 	}
 	reserve(&f.workspace, s.simplicial.border*s.inner())
-	team := f.team
-	if s.inner() < parallel.VectorGrain {
-		team = nil
-	}
-	parallel.Each(team, 1+s.simplicial.border, inversion{f, ctx}, inversion.start)
+	parallel.Each(f.team.Worth(s.inner()), 1+s.simplicial.border, cancellable{f, ctx}, cancellable.startInverse)
 	if err := cmp.Or(f.invertBorder(ctx), ctx.Err()); err != nil {
 		return err
 	}
@@ -98,13 +94,14 @@ func (f *Factor) invertSimplicial(ctx context.Context, dst []float64) error {
 	return nil
 }
 
-type inversion struct {
+// cancellable is a factor with the context of the pass that its threads share.
+type cancellable struct {
 	*Factor
 	ctx context.Context
 }
 
-// start does one of the recurrences that are independent of each other: that of the sparse columns, or a row's of the border.
-func (f inversion) start(_, task int) {
+// startInverse does one of the recurrences that are independent of each other: that of the sparse columns, or a row's of the border.
+func (f cancellable) startInverse(_, task int) {
 	if task > 0 {
 		if f.ctx.Err() == nil {
 			f.solveBorderRow(task - 1)

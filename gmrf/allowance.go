@@ -28,7 +28,7 @@ func (a allowance) analyze(ctx context.Context, pattern cholesky.Pattern, factor
 	if need > maxFactorBytes {
 		return nil, &fault.LimitError{What: "bytes for the field's own factor", Need: need, Limit: maxFactorBytes}
 	}
-	return symbolic, Data{MemoryLimit: a.bytes}.checkBytes(need, "use a smaller or sparser graph, mesh or matrix")
+	return symbolic, fault.CheckMemory(need, a.bytes, "use a smaller or sparser graph, mesh or matrix")
 }
 
 // factorizeOnce returns a factor that will take no other matrix.

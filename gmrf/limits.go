@@ -29,12 +29,5 @@ const bytesPerEntry, bytesPerMeshNode = 64, 2048
 
 // checkMemory is for fields that can be far larger than their data.
 func (d Data) checkMemory(entries float64, mend string) error {
-	return d.checkBytes(entries*bytesPerEntry, mend)
-}
-
-func (d Data) checkBytes(need float64, mend string) error {
-	if d.MemoryLimit > 0 && need > float64(d.MemoryLimit) {
-		return fault.OverMemory(need, d.MemoryLimit, mend)
-	}
-	return nil
+	return fault.CheckMemory(entries*bytesPerEntry, d.MemoryLimit, mend)
 }

@@ -10,14 +10,6 @@ import (
 	"github.com/latentgo/latent/internal/fault"
 )
 
-// checkBytes refuses a need past the memory limit.
-func checkBytes(need float64, limit int64, mend string) error {
-	if need > float64(limit) {
-		return fault.OverMemory(need, limit, mend)
-	}
-	return nil
-}
-
 // checkGrowth refuses new rows that would enlarge a block's field past the memory limit, before it is enlarged. A series gains a
 // node for each step to the furthest row, and a product gains that for each of its groups.
 func (p *Predictor) checkGrowth(ctx context.Context, block, n int, terms []Term) error {
@@ -38,7 +30,7 @@ func (p *Predictor) checkGrowth(ctx context.Context, block, n int, terms []Term)
 	field := described.Terms[block-min(len(p.coding.coefficients), 1)].Field
 	_, before := describedSize(field, gmrf.Locations{})
 	_, after := describedSize(field, at)
-	if err := checkBytes(bytesPerEntry*(after-before), p.memoryLimit, "the new rows lie far beyond the fit's: check their times"); err != nil {
+	if err := fault.CheckMemory(bytesPerEntry*(after-before), p.memoryLimit, "the new rows lie far beyond the fit's: check their times"); err != nil {
 		return inTerm(fitted.Name, err)
 	}
 	return nil

@@ -18,7 +18,7 @@ func (p *Predictor) ask(n int, family *likelihood.Likelihood, offset []float64, 
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	if err := checkBytes(bytesPerDraw*float64(o.Draws), p.memoryLimit, "take fewer draws"); err != nil {
+	if err := fault.CheckMemory(bytesPerDraw*float64(o.Draws), p.memoryLimit, "take fewer draws"); err != nil {
 		return nil, err
 	}
 	if o.Scale != Link && family.NewPredictor == nil {

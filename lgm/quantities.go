@@ -17,7 +17,7 @@ type Quantities struct {
 }
 
 func newQuantities(ctx context.Context, names []string, count int, memoryLimit int64) (*Quantities, error) {
-	if err := checkBytes(8*float64(len(names))*float64(count), memoryLimit, "take fewer draws or fewer quantities"); err != nil {
+	if err := fault.CheckMemory(8*float64(len(names))*float64(count), memoryLimit, "take fewer draws or fewer quantities"); err != nil {
 		return nil, err
 	}
 	q := &Quantities{slices.Clone(names), make([][]float64, len(names))}

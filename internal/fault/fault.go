@@ -49,8 +49,11 @@ func (e *LimitError) Error() string {
 // Unwrap returns ErrLimit.
 func (e *LimitError) Unwrap() error { return ErrLimit }
 
-// OverMemory returns the refusal of a need of bytes that is past a fit's memory limit. Mend says how to need fewer.
-func OverMemory(need float64, limit int64, mend string) error {
+// CheckMemory refuses a need of bytes that is past a fit's memory limit, unless that is zero. Mend says how to need fewer.
+func CheckMemory(need float64, limit int64, mend string) error {
+	if !(limit > 0 && need > float64(limit)) {
+		return nil
+	}
 	const mebibyte = 1 << 20
 	return &LimitError{What: "MiB of memory", Need: math.Ceil(need / mebibyte), Limit: float64(limit) / mebibyte, Mend: mend + ", or raise the memory limit"}
 }

@@ -84,6 +84,14 @@ func (t *Team) Size() int {
 	return t.size
 }
 
+// Worth is like the function of that name: it returns the team, or one thread for tasks too short to share.
+func (t *Team) Worth(size int) *Team {
+	if Worth(t.Size(), size) == 1 {
+		return nil
+	}
+	return t
+}
+
 // run works on a loop, and offers its other seats to the team.
 func (t *Team) run(l *loop, workers int) error {
 	l.workers, l.joined, l.finished = workers, 1, make(chan struct{})

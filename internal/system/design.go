@@ -52,10 +52,7 @@ func (d *Design) Apply(first int, x, out []float64) {
 
 // AddTransposed adds Aᵀg to out.
 func (d *Design) AddTransposed(team *parallel.Team, g, out []float64) {
-	if len(g) < parallel.VectorGrain {
-		team = nil
-	}
-	parallel.Each(team, 1+d.Width, transposed{d, g, out}, transposed.add)
+	parallel.Each(team.Worth(len(g)), 1+d.Width, transposed{d, g, out}, transposed.add)
 }
 
 // transposed is one call of AddTransposed.

@@ -100,32 +100,22 @@ func (g *Gaussian) Factorize(ctx context.Context, h []float64) error {
 }
 
 // Solve replaces x with Σx.
-func (g *Gaussian) Solve(x []float64) {
-	g.weigh(x, g.scratch)
-	g.factor.Solve(x)
-	g.addUpdates(x, g.scratch)
-}
+func (g *Gaussian) Solve(x []float64) { g.solve(x, g.scratch, g.factor.Solve) }
 
 // SolveBoth is Solve for two vectors side by side.
 func (g *Gaussian) SolveBoth(team *parallel.Team, x, y []float64) {
 	if g.second == nil {
 		g.second, g.secondScratch = g.factor.Solver(), make([]float64, len(g.scratch))
 	}
-	parallel.Both(team, g, func(g *Gaussian) { g.Solve(x) }, func(g *Gaussian) {
-		g.weigh(y, g.secondScratch)
-		g.second.Solve(y)
-		g.addUpdates(y, g.secondScratch)
-	})
+	parallel.Both(team, g, func(g *Gaussian) { g.Solve(x) }, func(g *Gaussian) { g.solve(y, g.secondScratch, g.second.Solve) })
 }
 
-// weigh sets the multiple of each update's vector that Σx holds.
-func (g *Gaussian) weigh(x, weights []float64) {
+// solve takes room for a weight of each update, and a solve with the factor.
+func (g *Gaussian) solve(x, weights []float64, withFactor func([]float64)) {
 	for a := range weights {
 		weights[a] = g.sign(a) * kernel.Dot(g.vector(a), x)
 	}
-}
-
-func (g *Gaussian) addUpdates(x, weights []float64) {
+	withFactor(x)
 	for a, weight := range weights {
 		kernel.Axpy(weight, g.vector(a), x)
 	}

@@ -1,5 +1,3 @@
-// Package system stacks the terms of a model into one design A, one prior precision Q and one set of
-// constraints, and does the symbolic work on H = Q + AᵀWA once.
 package system
 
 import (
@@ -61,8 +59,5 @@ func (s *System) ThreadedBytes(evaluators int) int64 {
 
 // CheckMemory refuses a need of more bytes than the limit, unless that is zero.
 func CheckMemory(need, limit int64) error {
-	if limit > 0 && need > limit {
-		return fault.OverMemory(float64(need), limit, "make the model smaller")
-	}
-	return nil
+	return fault.CheckMemory(float64(need), limit, "make the model smaller")
 }

@@ -33,10 +33,7 @@ func (s *System) NewPowers() *Powers {
 // entries is from the design's EntryCovariance.
 func (p *Powers) Sum(team *parallel.Team, d *Design, covariance, entries, k2, k3 []float64, out PowerSums) {
 	p.design, p.covariance, p.entries, p.k2, p.k3 = d, covariance, entries, k2, k3
-	if d.Rows < parallel.VectorGrain {
-		team = nil
-	}
-	parallel.Both(team, p, (*Powers).sumSparse, (*Powers).sumDense)
+	parallel.Both(team.Worth(d.Rows), p, (*Powers).sumSparse, (*Powers).sumDense)
 	p.report(out)
 }
 
